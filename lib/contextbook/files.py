@@ -1,0 +1,169 @@
+"""The one spreadsheet reader behind every command, and atomic writing."""
+
+import bz2
+import csv
+import gzip
+import io
+import json
+import lzma
+import math
+import os
+import re
+import statistics
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from contextbook.errors import InputError
+
+COMPRESSORS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
+MAX_BYTES = 200_000_000
+
+
+@contextmanager
+def reading(path: str | Path) -> Iterator[IO[bytes]]:
+    """Open a file, decompressing by suffix, and turn its failures into messages."""
+    opener: Callable[..., IO[bytes]] = COMPRESSORS.get(Path(path).suffix.lower(), io).open
+    try:
+        with opener(path, "rb") as stream:
+            yield stream
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8 ('CSV UTF-8').") from None
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot read {path}: {reason}.") from None
+
+
+def read_text(path: str | Path) -> str:
+    with reading(path) as stream:
+        data = stream.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise InputError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB.")
+        return data.decode("utf-8-sig")
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Leave either the old file or the whole new one, whatever interrupts the write."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with partial.open("wb") as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """The cells of a CSV file as stripped text, each row with its line number."""
+
+    titles: list[str]
+    header: list[str]
+    rows: list[tuple[int, list[str]]]
+
+    def column(self, *names: str) -> int | None:
+        """The position of the column that has one of these names, in any letter case."""
+        found = [i for i, name in enumerate(self.header) if name.casefold() in names]
+        if len(found) > 1:
+            raise InputError(f"Two columns mean '{names[0]}'. Keep one of them.")
+        return found[0] if found else None
+
+
+def read_json_or_sheet(path: str | Path) -> dict[str, Any] | Sheet:
+    """A JSON object with lower-case keys, or else a spreadsheet."""
+    text = read_text(path)
+    if Path(path).suffix.lower() != ".json" and not text.lstrip().startswith("{"):
+        return parse_sheet(text)
+    try:
+        entry = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}, line {error.lineno}: not valid JSON ({error.msg}).") from None
+    if isinstance(entry, list) and len(entry) == 1:
+        entry = entry[0]
+    if not isinstance(entry, dict):
+        raise InputError(f"{path} must hold one JSON object, with a 'table' in it.")
+    return {key.strip().casefold(): value for key, value in entry.items()}
+
+
+def _split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    try:
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            if any(cells):
+                yield reader.line_num, cells
+    except csv.Error as error:
+        raise InputError(f"Line {reader.line_num} is not CSV: {error}.") from None
+
+
+def _filled(cells: list[str]) -> int:
+    return len(cells) - cells.count("")
+
+
+def parse_sheet(text: str) -> Sheet:
+    """Find the separator and the header, and pass over titles and empty rows."""
+    sample = text[:20_000]
+    # On a tie the comma loses, because it may be a decimal mark.
+    separator = max("\t;|,", key=lambda mark: sum(len(r) > 1 for _, r in _split(sample, mark)))
+    rows = list(_split(text, separator))
+    if not rows:
+        raise InputError("The file is empty.")
+    widths = [width for _, cells in rows if (width := _filled(cells)) > 1]
+    usual = statistics.median_high(widths) if widths else 1
+    # A data frame's index column has no name, so its header may be one cell short.
+    start = next(
+        i
+        for i, (_, cells) in enumerate(rows)
+        if _filled(cells) + (not cells[0] and _filled(cells) > 1) >= usual
+    )
+    header, body = rows[start][1], rows[start + 1 :]
+    named = [i for i, name in enumerate(header) if name]
+    indexed = not header[0] and len({cells[0] for _, cells in body}) == len(body)
+    table = []
+    for line, cells in body:
+        cells += [""] * (len(header) - len(cells))
+        kept = [cells[i] for i in named]
+        if _filled(kept) < _filled(cells[indexed:]):
+            raise InputError(
+                f"Line {line} has a value in a column that the header (line {rows[start][0]}) "
+                "does not name. Name the column, or look for a stray separator."
+            )
+        if kept != [header[i] for i in named]:  # joined files repeat the header
+            table.append((line, kept))
+    titles = [separator.join(cells) for _, cells in rows[:start]]
+    return Sheet(titles, [header[i] for i in named], table)
+
+
+def parse_number(value: object, where: str) -> float:
+    """Read 0.375, 0,375, 3/8 or 37.5%."""
+    if value is None or value == "":
+        raise InputError(f"{where} is empty. Give a number; write 0 for zero.")
+    text = str(value).strip().replace("\N{MINUS SIGN}", "-").replace(",", ".")
+    top, slash, bottom = text.removesuffix("%").partition("/")
+    try:
+        number = float(top) / (float(bottom) if slash else 1) / (100 if text.endswith("%") else 1)
+    except (ValueError, ZeroDivisionError):
+        number = math.nan
+    if not math.isfinite(number):
+        raise InputError(f"{where} is '{value}', which is not a number.")
+    return number
+
+
+def parse_count(value: object, where: str) -> int:
+    """Read a whole number, with or without thousands separators."""
+    if isinstance(value, str):
+        if re.fullmatch(r"[1-9]\d{0,2}[.,]000", value):
+            raise InputError(f"{where} is '{value}', which is ambiguous. Remove the separator.")
+        if re.fullmatch(r"[1-9]\d{0,2}([.,'\s])\d{3}(\1\d{3})*", value):
+            value = re.sub(r"\D", "", value)
+    number = parse_number(value, where)
+    if not 0 <= number <= 2**53 or number % 1:
+        raise InputError(f"{where} is '{value}', but a count is a whole number from 0 to 2^53.")
+    return int(number)

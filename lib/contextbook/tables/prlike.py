@@ -1,0 +1,70 @@
+"""Closed forms for PR-like tables (Lo et al., sections 3(b) and 4), over whole arrays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import expit
+
+from contextbook.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class PRLikeMeasures:
+    """One value per table. The contextual fraction is always 1, and s_odd is always n."""
+
+    signalling_fraction: NDArray[np.float64]
+    direct_influence: NDArray[np.float64]
+    cbd_cnt: NDArray[np.float64]
+    sheaf_contextual: NDArray[np.bool_]
+    cbd_contextual: NDArray[np.bool_]
+
+
+def pr_like_measures(epsilon: ArrayLike) -> PRLikeMeasures:
+    """SF = max |ε| and Δ = Σ |ε_i − ε_(i+1)| + |ε_n + ε_1|, along the last axis.
+
+    >>> measures = pr_like_measures([0.5, 0.25, 0.25])
+    >>> float(measures.signalling_fraction), float(measures.direct_influence)
+    (0.5, 1.0)
+    """
+    e = np.asarray(epsilon, dtype=float)
+    if e.ndim == 0 or e.shape[-1] < 2 or not (np.abs(e) <= 1).all():
+        raise InputError("A PR-like table needs two or more values of ε, each from −1 to 1.")
+    signalling = np.abs(e).max(axis=-1)
+    influence = np.abs(np.diff(e)).sum(axis=-1) + np.abs(e[..., -1] + e[..., 0])
+    margin = 2 - influence
+    # On the boundary Δ = 2, rounding in the sum must not decide the verdict.
+    return PRLikeMeasures(
+        signalling, influence, margin, signalling < 1 / (2 * e.shape[-1]), margin > 1e-14
+    )
+
+
+def prism_measures(gaps: ArrayLike) -> PRLikeMeasures:
+    """The same for three contexts, from logit gaps: ε = tanh(gap / 2).
+
+    A confident model's ε rounds to 1, and Δ to 2. This form keeps the small side of each
+    probability, so the CbD verdict survives.
+
+    >>> bool(prism_measures([50, 51, 50]).cbd_contextual)
+    True
+    """
+    g = np.asarray(gaps, dtype=float)
+    if g.shape[-1:] != (3,) or not np.isfinite(g).all():
+        raise InputError("Give three finite logit gaps for each instance.")
+    middle = g[..., 1]
+    high, low = np.maximum(g[..., 0], g[..., 2]), np.minimum(g[..., 0], g[..., 2])
+    largest = np.maximum(np.maximum(high, -low), np.abs(middle))
+    (ph, pm, pl), (qh, qm, ql) = ([expit(s * x) for x in (high, middle, low)] for s in (1, -1))
+    # p1 − p2 + p3 and q1 − q2 + q3, never subtracting two numbers that are close to one
+    sums = np.minimum(ph * qm - qh * pm + pl, ql * pm - pl * qm + qh)
+    margin = 4 * np.minimum(expit(-largest), sums)
+    signalling = np.tanh(largest / 2)
+    return PRLikeMeasures(signalling, 2 - margin, margin, signalling < 1 / 6, margin > 0)
+
+
+def direct_influence_bounds(
+    signalling_fraction: ArrayLike, rank: int
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The least and the greatest Δ of a PR-like table with this SF and this many contexts."""
+    sf = np.asarray(signalling_fraction, dtype=float)
+    return 2 * sf, 2 * (rank if rank % 2 else rank - 1) * sf
