@@ -10,17 +10,21 @@ import math
 import os
 import re
 import statistics
+import warnings
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from contextbook.errors import InputError
+from contextbook.errors import InputError, InputNotice
 
 COMPRESSORS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
 MAX_BYTES = 200_000_000
+BOOKKEEPING = {"id", "index", "row", "trial", "input", "preparation", "name", "date", "time"}
+BOOKKEEPING |= {"timestamp", "note", "notes", "comment", "comments"}
 
 
 @contextmanager
@@ -65,6 +69,7 @@ class Sheet:
     """The cells of a CSV file as stripped text, each row with its line number."""
 
     titles: list[str]
+    header_line: int
     header: list[str]
     rows: list[tuple[int, list[str]]]
 
@@ -74,6 +79,18 @@ class Sheet:
         if len(found) > 1:
             raise InputError(f"Two columns mean '{names[0]}'. Keep one of them.")
         return found[0] if found else None
+
+    def data_columns(self) -> list[int]:
+        """The positions of all columns but row numbers and remarks, each name checked."""
+        names = [name.casefold() for name in self.header]
+        if re.fullmatch(r"[-+\d.,/%e ]+", "".join(names)):
+            raise InputError("The first row holds numbers. Put the columns' names above it.")
+        for name, times in Counter(names).items():
+            if times > 1:
+                raise InputError(f"Two columns are named '{name}'. Rename one of them.")
+        if ignored := [name for name in self.header if name.casefold() in BOOKKEEPING]:
+            warnings.warn(f"Left out the columns: {', '.join(ignored)}.", InputNotice, 4)
+        return [i for i, name in enumerate(names) if name not in BOOKKEEPING]
 
 
 def read_json_or_sheet(path: str | Path) -> dict[str, Any] | Sheet:
@@ -138,7 +155,7 @@ def parse_sheet(text: str) -> Sheet:
         if kept != [header[i] for i in named]:  # joined files repeat the header
             table.append((line, kept))
     titles = [separator.join(cells) for _, cells in rows[:start]]
-    return Sheet(titles, [header[i] for i in named], table)
+    return Sheet(titles, rows[start][0], [header[i] for i in named], table)
 
 
 def parse_number(value: object, where: str) -> float:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 from collections import Counter
 from dataclasses import dataclass, field
@@ -9,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from contextbook.errors import InputError
-from contextbook.files import COMPRESSORS, parse_count, parse_sheet, read_text, write_atomically
+from contextbook.files import COMPRESSORS, parse_count, parse_sheet, read_text, reading, write_atomically
 
 FORMAT = 1
 SHIPPED = Path(__file__).with_name("simplewiki-20211201.csv.xz")
+_MARK = "# contextbook counts format"
 _COLUMNS = ("adjective", "noun", "count")
 
 
@@ -30,9 +32,19 @@ class Counts:
         return hashlib.sha256(self.rows().encode()).hexdigest()
 
 
+def check_destination(path: Path) -> None:
+    """Refuse, before hours of tagging, a place where counts cannot or must not go."""
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"Cannot write {path}: its folder is missing or read-only.")
+    if path.exists():
+        with reading(path) as stream:
+            if stream.read(len(_MARK)) not in (b"", _MARK.encode()):
+                raise InputError(f"{path} exists and is not a counts file. Choose another name.")
+
+
 def write_counts(counts: Counts, path: str | Path) -> None:
     path = Path(path)
-    notes = [f"# contextbook counts format {FORMAT}"]
+    notes = [f"{_MARK} {FORMAT}"]
     # Commas are escaped so that a spreadsheet sees each note as one cell of text.
     notes += [
         f"# {key}: " + re.sub("[,;|]", lambda m: f"\\u{ord(m[0]):04x}", json.dumps(value))
@@ -52,7 +64,7 @@ def read_counts(path: str | Path = SHIPPED) -> Counts:
     sheet = parse_sheet(read_text(path))
     provenance = {}
     for title in sheet.titles:
-        version = re.match(r"# contextbook counts format (\d+)", title)
+        version = re.match(_MARK + r" (\d+)", title)
         if version and int(version[1]) > FORMAT:
             raise InputError(f"{path} has format {version[1]}. Upgrade contextbook to read it.")
         if note := re.match(r'# (\w+): (\d+|"(?:[^"\\]|\\["\\nt]|\\u[0-9a-f]{4})*")', title):

@@ -5,15 +5,12 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from contextbook.errors import InputError
-from contextbook.tables.prlike import prism_measures
-
-if TYPE_CHECKING:
-    from contextbook.tables import EmpiricalTable
+from contextbook.tables import EmpiricalTable, pr_like_table, prism_measures
 
 BERT = "google-bert/bert-base-uncased"
 MAX_LENGTH = 40
@@ -139,10 +136,8 @@ class Instance:
         return bool(prism_measures(self.gaps).cbd_contextual)
 
     @property
-    def table(self) -> "EmpiricalTable":
+    def table(self) -> EmpiricalTable:
         """The PR-like empirical table."""
-        from contextbook.tables import pr_like_table
-
         names = [f"X{i} {adjective}" for i, adjective in enumerate(self.adjectives, 1)]
         return pr_like_table(self.epsilon, names, self.nouns)
 

@@ -33,6 +33,13 @@ def execute(
             bar.update(job.size)
 
 
+def execute_missing(run: Run, jobs: Iterable[Job], unit: str, scheduler: str | None) -> None:
+    """Run those jobs, each of size one, whose shards are not there yet."""
+    held, wanted = {name for name, _ in run.shards()}, {job.name: job for job in jobs}
+    missing = [job for name, job in wanted.items() if name not in held]
+    execute(run, missing, len(wanted) - len(missing), len(wanted), unit, scheduler)
+
+
 def _on_cluster(jobs: Iterator[Job], address: str) -> Iterator[tuple[Job, Arrays]]:
     import distributed
 

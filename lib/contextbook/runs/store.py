@@ -163,6 +163,8 @@ def _resumed(old: Run, new: Run) -> Run:
 def pack(source: str | Path, out: str | Path) -> None:
     """Check a run and write it as one zip file, which opens wherever its folder does."""
     run = open_run(source)
+    if Path(out).exists() and not (_root(Path(out)) / "run.json").is_file():
+        raise InputError(f"{out} exists and is not a packed run. Choose another name.")
     buffer = io.BytesIO()
     root = _root(run.path)
     with zipfile.ZipFile(buffer, "w") as archive:

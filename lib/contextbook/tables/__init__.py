@@ -1,0 +1,34 @@
+"""Empirical tables, and their sheaf-theoretic and Contextuality-by-Default measures."""
+
+from contextbook.tables import examples
+from contextbook.tables.analysis import analyse
+from contextbook.tables.build import pr_like_table, quantum_table
+from contextbook.tables.cbd import cyclic_measures
+from contextbook.tables.fractions import (
+    contextual_decomposition,
+    contextual_fraction,
+    signalling_fraction,
+)
+from contextbook.tables.possibilistic import possibilities
+from contextbook.tables.prlike import direct_influence_bounds, pr_like_measures, prism_measures
+from contextbook.tables.reading import read_table
+from contextbook.tables.sampling import bootstrap
+from contextbook.tables.table import EmpiricalTable
+
+__all__ = [
+    "EmpiricalTable",
+    "analyse",
+    "bootstrap",
+    "contextual_decomposition",
+    "contextual_fraction",
+    "cyclic_measures",
+    "direct_influence_bounds",
+    "examples",
+    "possibilities",
+    "pr_like_measures",
+    "pr_like_table",
+    "prism_measures",
+    "quantum_table",
+    "read_table",
+    "signalling_fraction",
+]

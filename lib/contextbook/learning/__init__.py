@@ -1,0 +1,5 @@
+"""The game of Bowles et al. Its models need JAX and PennyLane, and live in the submodules."""
+
+from contextbook.learning.game import PAYOFFS, draw_games, features, pure_strategy, win_probabilities
+
+__all__ = ["PAYOFFS", "draw_games", "features", "pure_strategy", "win_probabilities"]

@@ -1,0 +1,94 @@
+"""The biased and generic circuits of Bowles et al. (Figures 7 and 10), in PennyLane."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pennylane as qml
+
+from contextbook.errors import InputError
+
+__all__ = ["Circuit"]
+
+WIRES = (0, 1, 2)
+PAIRS = ((0, 1), (0, 2), (1, 2))  # the order of the products in `features`
+BLOCK = 9  # parameters
+
+
+@dataclass(frozen=True)
+class Circuit:
+    """L = `layers` rounds of encoding, between trainable unitaries of B = `blocks` blocks.
+
+    The protocol "paper" follows the text, and "released" the authors' notebook.
+
+    >>> Circuit("biased").size, Circuit("generic").size
+    (91, 90)
+    """
+
+    kind: str = "biased"
+    layers: int = 2
+    blocks: int = 2
+    protocol: str = "paper"
+
+    def __post_init__(self) -> None:
+        if self.kind not in ("biased", "generic") or self.protocol not in ("paper", "released"):
+            raise InputError("A circuit is biased or generic, and its protocol paper or released.")
+        if self.layers < 1 or self.blocks < 1:
+            raise InputError("A circuit needs at least one layer and one block.")
+
+    @property
+    def size(self) -> int:
+        return (self.kind == "biased") + (2 * self.layers + 1) * self.blocks * BLOCK
+
+    def unpack(self, parameters: Any) -> tuple[Any, Any]:
+        """The input state's angle, if there is one, and the angles by unitary and block."""
+        first = int(self.kind == "biased")
+        return parameters[:first], parameters[first:].reshape(-1, self.blocks, BLOCK)
+
+    def prepare(self, alpha: Any) -> None:
+        if self.kind == "biased":
+            for wire in WIRES:
+                qml.Hadamard(wire)
+            qml.RY(alpha[0], 0)
+            qml.RY(alpha[0] + np.pi, 1)
+
+    def block(self, theta: Any) -> None:
+        released = self.protocol == "released"
+        if self.kind == "generic":
+            for wire in WIRES:
+                qml.RZ(theta[3 * wire], wire)
+                qml.RY(theta[3 * wire + 1], wire)
+                qml.RZ(theta[3 * wire + 2], wire)
+            for pair in [(0, 1)] if released else [(0, 1), (1, 2), (0, 2)]:
+                qml.CNOT(pair)
+            return
+        for wire in WIRES:
+            qml.RZ(theta[wire], wire)
+        for k, pair in enumerate(PAIRS):
+            qml.IsingZZ((3 if released else 1) * theta[3 + k], pair)
+        for k, pair in enumerate([(0, 1), (1, 2), (0, 2)]):
+            for gate in (qml.IsingXX, qml.IsingYY, qml.IsingZZ):
+                gate(theta[6 + k], pair)
+
+    def encode(self, z: Any, half: int) -> None:
+        """S¹ for half 0, and S² for half 1."""
+        for k in range(3):
+            if half:
+                qml.IsingZZ(z[3 + k], PAIRS[k])
+            else:
+                qml.RZ(z[k], k)
+
+    def __call__(self, parameters: Any, z: Any) -> list[Any]:
+        """The quantum function: the three mean labels for one row of `features`."""
+        alpha, unitaries = self.unpack(parameters)
+        self.prepare(alpha)
+        for position in range(2 * self.layers + 1):
+            if position:
+                self.encode(z, (position - 1) % 2)
+            for b in range(self.blocks):
+                self.block(unitaries[position, b])
+        return [qml.expval(qml.Z(wire)) for wire in WIRES]
+
+    def qnode(self) -> Any:
+        """The circuit on `default.qubit`."""
+        return qml.QNode(self.__call__, qml.device("default.qubit", wires=WIRES))

@@ -1,0 +1,7 @@
+"""The model classes that `training.train` accepts."""
+
+from contextbook.learning.networks import noncontextual_network, zero_sum_network
+from contextbook.learning.simulation import circuit_model
+from contextbook.learning.surrogates import surrogate_model
+
+__all__ = ["circuit_model", "noncontextual_network", "surrogate_model", "zero_sum_network"]

@@ -1,0 +1,103 @@
+"""The PennyLane circuits, recompiled so that JAX pushes all the inputs through at once.
+
+The trainable unitaries do not depend on the input, and the encodings are diagonal. So a
+step builds a few 8 × 8 matrices, and multiplies each into all the states together.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import jax.numpy as jnp
+import numpy as np
+import pennylane as qml
+from numpy.typing import NDArray
+
+from contextbook.learning.circuits import BLOCK, WIRES, Circuit
+from contextbook.learning.training import Model
+
+
+@dataclass(frozen=True, eq=False)
+class _Rotations:
+    """Gates as alternating fixed matrices and phases: bases[k+1] · exp(i·rates[k] @ θ) ⋯ bases[0]."""
+
+    bases: NDArray[np.complex128]
+    rates: NDArray[np.float64]
+
+    @classmethod
+    def read(cls, gates: Callable[[Any], None], size: int) -> "_Rotations":
+        """Read a PennyLane function whose gate angles are affine in its parameters."""
+        fixed, *probes = (
+            qml.tape.make_qscript(gates)(theta).operations for theta in np.eye(size + 1, size, -1)
+        )
+        bases, rates = [np.eye(8, dtype=complex)], []
+        for k, gate in enumerate(fixed):
+            bases[-1] = qml.matrix(gate, wire_order=WIRES) @ bases[-1]
+            if not gate.data:
+                continue
+            slopes = np.array([probe[k].data[0] - gate.data[0] for probe in probes])
+            generator = qml.matrix(gate.generator(), wire_order=WIRES)
+            seen = bases[-1].conj().T @ generator @ bases[-1]
+            if rates and np.allclose(seen, np.diag(np.diag(seen))):  # it joins the last phases
+                rates[-1] += np.outer(np.diag(seen).real, slopes)
+                continue
+            # A basis that also suits the next gates lets them join these phases.
+            values, vectors = np.linalg.eigh(_commuting_mixture(fixed[k:]))
+            values = np.diag(vectors.conj().T @ generator @ vectors).real
+            bases[-1:] = [vectors.conj().T @ bases[-1], vectors]
+            rates.append(np.outer(values, slopes))
+        return cls(np.array(bases), np.reshape(rates, (len(rates), 8, size)))
+
+    def matrices(self, theta: Any) -> Any:
+        """The unitary for each row of parameters."""
+        angles = jnp.einsum("kap,...p->k...a", self.rates, theta)
+        phases = jnp.cos(angles) + 1j * jnp.sin(angles)
+        matrix = jnp.asarray(self.bases[0])
+        for basis, phase in zip(self.bases[1:], phases, strict=True):
+            matrix = (basis * phase[..., None, :]) @ matrix
+        return matrix
+
+
+def _commuting_mixture(gates: list[Any]) -> NDArray[np.complex128]:
+    """A generic sum of the generators that commute with each other, starting from the first."""
+    chosen: list[NDArray[np.complex128]] = []
+    for gate in filter(lambda gate: gate.data, gates):
+        generator = qml.matrix(gate.generator(), wire_order=WIRES)
+        if not all(np.allclose(generator @ other, other @ generator) for other in chosen):
+            break
+        chosen.append(generator)
+    return np.tensordot(0.45 ** np.arange(len(chosen)), chosen, 1)
+
+
+@cache
+def circuit_model(circuit: Circuit) -> Model:
+    """The circuit as a model of `features`, with Appendix F's start and optimiser."""
+    block = _Rotations.read(circuit.block, BLOCK)
+    preparation = _Rotations.read(circuit.prepare, int(circuit.kind == "biased"))
+    signs = np.array([np.diag(qml.matrix(qml.Z(wire), wire_order=WIRES)).real for wire in WIRES])
+    encodings = [
+        np.column_stack([np.angle(np.diag(qml.matrix(circuit.encode, WIRES)(z, half))) for z in np.eye(6)])
+        for half in (0, 1)
+    ]
+
+    def prepare(z: NDArray[np.float64], _seed: int) -> Any:
+        angles = [encoding @ z.T for encoding in encodings]
+        return [(jnp.asarray(np.cos(a)), jnp.asarray(np.sin(a))) for a in angles]
+
+    def means(parameters: Any, phases: Any) -> Any:
+        alpha, theta = circuit.unpack(parameters)
+        blocks = block.matrices(theta)
+        unitaries = blocks[:, 0]
+        for b in range(1, circuit.blocks):
+            unitaries = blocks[:, b] @ unitaries
+        start = unitaries[0] @ preparation.matrices(alpha)[:, :1]
+        # Real arithmetic, with the inputs along the last axis, is what XLA vectorises well.
+        real = jnp.block([[unitaries.real, -unitaries.imag], [unitaries.imag, unitaries.real]])
+        state = jnp.concatenate([start.real, start.imag])
+        for position in range(1, len(real)):
+            (cos, sin), x, y = phases[(position - 1) % 2], state[:8], state[8:]
+            state = real[position] @ jnp.concatenate([cos * x - sin * y, sin * x + cos * y])
+        return (np.tile(signs, 2) @ state**2).T
+
+    return Model(lambda random: random.uniform(0, 2 * np.pi, circuit.size), means, prepare=prepare)

@@ -1,0 +1,42 @@
+"""Behaviours of multi-task models: the hexagon, the 5/2 inequality and the exact test."""
+
+from contextbook.operational.behaviours import coarse_grain, read_behaviours
+from contextbook.operational.exact import exact_test
+from contextbook.operational.hexagon import (
+    VERTICES,
+    from_plane,
+    inscribed_eta,
+    kl_divergence,
+    outline,
+    shrunken_hexagon,
+    to_plane,
+    unavoidable_error,
+)
+from contextbook.operational.inequality import (
+    ONTIC_STATES,
+    PAPER_EQUIVALENCES,
+    classical_distributions,
+    inequality_score,
+    qubit_behaviours,
+)
+from contextbook.operational.laws import ConservationLaw
+
+__all__ = [
+    "ONTIC_STATES",
+    "PAPER_EQUIVALENCES",
+    "VERTICES",
+    "ConservationLaw",
+    "classical_distributions",
+    "coarse_grain",
+    "exact_test",
+    "from_plane",
+    "inequality_score",
+    "inscribed_eta",
+    "kl_divergence",
+    "outline",
+    "qubit_behaviours",
+    "read_behaviours",
+    "shrunken_hexagon",
+    "to_plane",
+    "unavoidable_error",
+]

@@ -1,0 +1,63 @@
+"""A tree decomposition of a scenario, which lets us avoid listing global assignments."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from contextbook.errors import InputError
+from contextbook.tables.table import MAX_CELLS, Context, EmpiricalTable
+
+
+@dataclass(frozen=True)
+class Tree:
+    """Bags of observables, children before parents.
+
+    Every context lies in its `home` bag, and the bags that hold any one observable are
+    connected. So distributions on the bags that agree along the tree's edges always glue.
+    A bag meets its parent in all its observables but the first.
+    """
+
+    bags: list[Context]
+    parents: list[int]  # one for each bag but the last, which is the root
+    homes: list[int]
+
+
+def decompose(table: EmpiricalTable) -> Tree:
+    """Eliminate observables one by one, always the one that makes the smallest bag."""
+    near: dict[str, set[str]] = {name: set() for name in table.outcomes}
+    for context in table.contexts:
+        for name in context:
+            near[name].update(context)
+    sizes = {name: math.prod(table.shape(bag)) for name, bag in near.items()}
+    bags, position, total = [], {}, 0
+    while sizes:
+        name = min(sizes, key=sizes.__getitem__)
+        total += sizes.pop(name)
+        if total > MAX_CELLS:
+            raise InputError(
+                "The contexts are too interwoven: the scenario's tree decomposition is over the "
+                f"limit of {MAX_CELLS:,} assignments. Analyse a subset of the contexts."
+            )
+        rest = near.pop(name) - {name}
+        position[name] = len(bags)
+        bags.append((name, *sorted(rest)))
+        for other in rest:
+            near[other] = (near[other] | rest) - {name}
+            sizes[other] = math.prod(table.shape(near[other]))
+    root = len(bags) - 1
+    parents = [min((position[name] for name in bag[1:]), default=root) for bag in bags[:-1]]
+    return Tree(bags, parents, [min(map(position.__getitem__, c)) for c in table.contexts])
+
+
+def restriction(table: EmpiricalTable, whole: Context, part: Sequence[str]) -> NDArray[np.intp]:
+    """For each joint outcome of `whole`, the number of the outcome of `part` that it implies."""
+    shape = table.shape(whole)
+    digits = np.indices(shape).reshape(len(shape), -1)
+    index = np.zeros(digits.shape[1], dtype=np.intp)
+    for name in part:
+        axis = whole.index(name)
+        index = index * shape[axis] + digits[axis]
+    return index

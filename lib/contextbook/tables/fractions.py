@@ -1,0 +1,166 @@
+"""The contextual and signalling fractions, (3.1) and (3.3) of Lo et al., as linear programs."""
+
+import itertools
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from contextbook.errors import InputError
+from contextbook.solver import ZERO, minimise
+from contextbook.tables.decomposition import decompose, restriction
+from contextbook.tables.table import Context, EmpiricalTable
+
+MAX_ENTRIES = 5_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    """Maximise mass · b over b ≥ 0, where agreement @ b = 0 and marginals @ b ≤ the table."""
+
+    mass: NDArray[np.float64]
+    marginals: sparse.csr_array
+    agreement: sparse.csr_array
+
+    def solve(self, cells: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The best b and the cells' dual prices, for each row of `cells`, in one program."""
+        copies = sparse.eye_array(len(cells))
+        result = minimise(
+            -np.tile(self.mass, len(cells)),
+            A_ub=sparse.kron(copies, self.marginals, "csr"),
+            b_ub=cells.ravel(),
+            A_eq=sparse.kron(copies, self.agreement, "csr"),
+            b_eq=np.zeros(len(cells) * self.agreement.shape[0]),
+        )
+        return result.x.reshape(len(cells), -1), -result.ineqlin.marginals.reshape(cells.shape)
+
+    def fraction(self, weights: NDArray[np.float64]) -> NDArray[np.float64]:
+        left = 1 - weights @ self.mass
+        return np.where(left < ZERO, 0, np.where(left > 1 - ZERO, 1, left))
+
+    def fractions(self, cells: NDArray[np.float64]) -> NDArray[np.float64]:
+        step = max(1, 2000 // len(self.mass))
+        parts = (self.solve(cells[i : i + step])[0] for i in range(0, len(cells), step))
+        return np.concatenate([self.fraction(weights) for weights in parts])
+
+
+def _marginals(
+    table: EmpiricalTable, bags: Sequence[Context], wanted: Iterable[tuple[int, Context]]
+) -> sparse.csr_array:
+    """The matrix that takes weights on all the bags to the wanted (bag, part) marginals."""
+    starts = np.cumsum([0] + [math.prod(table.shape(bag)) for bag in bags])
+    wanted = list(wanted)
+    if sum(starts[bag + 1] - starts[bag] for bag, _ in wanted) > MAX_ENTRIES:
+        raise InputError(f"The scenario's program is over the limit of {MAX_ENTRIES:,} entries.")
+    rows, columns, height = [np.empty(0, np.intp)], [np.empty(0, np.intp)], 0
+    for bag, part in wanted:
+        rows.append(height + restriction(table, bags[bag], part))
+        columns.append(np.arange(starts[bag], starts[bag + 1]))
+        height += math.prod(table.shape(part))
+    places = np.concatenate(rows), np.concatenate(columns)
+    return sparse.csr_array((np.ones(len(places[0])), places), shape=(height, starts[-1]))
+
+
+def _program(
+    table: EmpiricalTable,
+    bags: Sequence[Context],
+    homes: Iterable[int],
+    links: Sequence[tuple[int, int, Context]],
+) -> Program:
+    return Program(
+        _marginals(table, bags, [(0, ())]).toarray()[0],
+        _marginals(table, bags, zip(homes, table.contexts, strict=True)),
+        _marginals(table, bags, [(one, shared) for one, _, shared in links])
+        - _marginals(table, bags, [(other, shared) for _, other, shared in links]),
+    )
+
+
+def noncontextual_program(table: EmpiricalTable) -> Program:
+    tree = decompose(table)
+    links = [(i, parent, tree.bags[i][1:]) for i, parent in enumerate(tree.parents)]
+    return _program(table, tree.bags, tree.homes, links)
+
+
+def no_signalling_program(table: EmpiricalTable) -> Program:
+    """Any two contexts must agree on all that they share, and on their total weight."""
+    holders = defaultdict(list)
+    for i, context in enumerate(table.contexts):
+        for name in context:
+            holders[name].append(i)
+    everyone = range(len(table.contexts))
+    sharing: dict[Context, set[int]] = defaultdict(set, {(): set(everyone)})
+    sets = list(map(set, table.contexts))
+    for group in holders.values():
+        for i, j in itertools.combinations(group, 2):
+            sharing[tuple(sorted(sets[i] & sets[j]))].update((i, j))
+    links = [
+        (i, j, shared)
+        for shared, group in sharing.items()
+        for i, j in itertools.pairwise(sorted(group))
+    ]
+    return _program(table, table.contexts, everyone, links)
+
+
+@dataclass(frozen=True, eq=False)
+class BellInequality:
+    """Σ coefficient × probability ≤ 0 for every noncontextual table; coefficients as rows."""
+
+    coefficients: tuple[NDArray[np.float64], ...]
+
+    def value(self, table: EmpiricalTable) -> float:
+        return float(np.concatenate(self.coefficients) @ np.concatenate(table.rows))
+
+
+@dataclass(frozen=True, eq=False)
+class Decomposition:
+    """table = (1 − fraction) × noncontextual + fraction × remainder.
+
+    A part of weight zero is None. The table violates `inequality` by exactly `fraction`.
+    """
+
+    fraction: float
+    noncontextual: EmpiricalTable | None
+    remainder: EmpiricalTable | None
+    inequality: BellInequality | None
+
+
+def contextual_decomposition(table: EmpiricalTable) -> Decomposition:
+    """The contextual fraction, with the mixture that attains it and the dual's inequality.
+
+    >>> from contextbook.tables import examples
+    >>> round(contextual_decomposition(examples.bell()).inequality.value(examples.pr_box()), 6)
+    1.0
+    """
+    program, cells = noncontextual_program(table), np.concatenate(table.rows)
+    (weights,), (prices,) = program.solve(cells[None])
+    fraction, explained = float(program.fraction(weights)), program.marginals @ weights
+
+    def normalised(part: NDArray[np.float64]) -> EmpiricalTable:
+        rows = table.split(np.where(part > 1e-14, part, 0))
+        return replace(table, rows=tuple(row / row.sum() for row in rows), sample_sizes=None)
+
+    return Decomposition(
+        fraction,
+        normalised(explained) if fraction < 1 else None,
+        normalised(cells - explained) if fraction > 0 else None,
+        BellInequality(table.split(1 / len(table.contexts) - prices)) if fraction > 0 else None,
+    )
+
+
+def contextual_fraction(table: EmpiricalTable) -> float:
+    """The least weight that no global distribution explains.
+
+    >>> from contextbook.tables import examples
+    >>> round(contextual_fraction(examples.bell()), 6)
+    0.25
+    """
+    return contextual_decomposition(table).fraction
+
+
+def signalling_fraction(table: EmpiricalTable) -> float:
+    """The least weight that no no-signalling table explains."""
+    return float(no_signalling_program(table).fractions(np.concatenate(table.rows)[None])[0])

@@ -1,0 +1,186 @@
+"""An empirical table: one probability distribution for each context."""
+
+import html
+import itertools
+import math
+import warnings
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from contextbook.errors import InputError, InputNotice
+from contextbook.files import parse_count, parse_number
+
+Context = tuple[str, ...]
+Outcomes = Sequence[Hashable] | Mapping[str, Sequence[Hashable]]
+MAX_CONTEXTS = 2_000
+MAX_CELLS = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class EmpiricalTable:
+    """Build one with `from_probabilities`, `from_counts` or `read_table`.
+
+    Row i belongs to `contexts[i]`, and lists its joint outcomes in lexicographic order.
+
+    >>> table = EmpiricalTable.from_counts([["a", "b"], ["b", "c"]], [[3, 0, 0, 1], [6, 0, 0, 2]])
+    >>> table.rows[0].tolist(), table.sample_sizes
+    ([0.75, 0.0, 0.0, 0.25], (4, 8))
+    """
+
+    contexts: tuple[Context, ...]
+    outcomes: dict[str, tuple[Hashable, ...]]
+    rows: tuple[NDArray[np.float64], ...]
+    sample_sizes: tuple[int, ...] | None = None
+
+    @classmethod
+    def from_probabilities(
+        cls,
+        contexts: Sequence[Sequence[str]],
+        rows: Any,
+        outcomes: Outcomes = (0, 1),
+        sample_sizes: Sequence[int] | None = None,
+    ) -> "EmpiricalTable":
+        """Rows within 1% of summing to one are renormalised, with a notice."""
+        cover, labels = scenario(contexts, outcomes)
+        values = _cells(cover, labels, rows, parse_number)
+        totals = [row.sum() for row in values]
+        for i, total in enumerate(totals):
+            if abs(total - 1) > 0.01 + 1e-12:
+                raise InputError(
+                    f"{_row_name(cover, i)} sums to {total:.6g}, not 1. {_hint(values, totals)}"
+                )
+        if off := [i for i, total in enumerate(totals) if abs(total - 1) > 1e-9]:
+            sums = "; ".join(f"{_row_name(cover, i)} summed to {totals[i]:.10g}" for i in off[:4])
+            warnings.warn(f"Renormalised {len(off)} of the rows. {sums}.", InputNotice, 2)
+        sizes = None
+        if sample_sizes is not None:
+            sizes = tuple(parse_count(n, "A sample size") for n in _listed(sample_sizes, "sample_sizes"))
+            if len(sizes) != len(cover) or 0 in sizes:
+                raise InputError("Give one positive sample size for each context.")
+        return cls(cover, labels, tuple(row / row.sum() for row in values), sizes)
+
+    @classmethod
+    def from_counts(
+        cls, contexts: Sequence[Sequence[str]], counts: Any, outcomes: Outcomes = (0, 1)
+    ) -> "EmpiricalTable":
+        """The table of frequencies, which remembers its sample sizes."""
+        cover, labels = scenario(contexts, outcomes)
+        values = _cells(cover, labels, counts, parse_count)
+        for i, row in enumerate(values):
+            if not row.any():
+                raise InputError(f"{_row_name(cover, i)} has no trials.")
+        sizes = tuple(int(row.sum()) for row in values)
+        return cls(cover, labels, tuple(row / row.sum() for row in values), sizes)
+
+    def shape(self, observables: Iterable[str]) -> tuple[int, ...]:
+        return tuple(len(self.outcomes[name]) for name in observables)
+
+    def events(self, context: Iterable[str]) -> list[tuple[Hashable, ...]]:
+        """The joint outcomes of a context, in the order of its row."""
+        return list(itertools.product(*(self.outcomes[name] for name in context)))
+
+    def split(self, cells: NDArray[Any]) -> tuple[NDArray[Any], ...]:
+        """Cut one value per cell into rows, along the last axis."""
+        return tuple(np.split(cells, np.cumsum([len(row) for row in self.rows[:-1]], dtype=int), -1))
+
+    def _grid(self) -> list[tuple[bool, list[str]]]:
+        """The lines to display, with a new heading wherever the outcomes change."""
+        grid, previous = [], None
+        for context, row in zip(self.contexts, self.rows, strict=True):
+            if (events := self.events(context)) != previous:
+                grid.append((True, ["", *map(in_brackets, events)]))
+            grid.append((False, [in_brackets(context), *map(format_number, row)]))
+            previous = events
+        return grid
+
+    def __repr__(self) -> str:
+        lines = [cells for _, cells in self._grid()]
+        widths = [max(map(len, column)) for column in itertools.zip_longest(*lines, fillvalue="")]
+        return "\n".join("  ".join(map(str.rjust, cells, widths)) for cells in lines)
+
+    def _repr_html_(self) -> str:
+        return html_table(self._grid())
+
+
+def in_brackets(items: Iterable[object]) -> str:
+    return f"({', '.join(map(str, items))})"
+
+
+def format_number(value: float) -> str:
+    """Four digits that count, and more when the interest lies just beside a whole number."""
+    beside = abs(value - round(value))
+    extra = math.ceil(-math.log10(beside)) if round(value) and 1e-9 < beside < 0.01 else 0
+    return f"{value + 0.0:.{4 + extra}g}"
+
+
+def html_table(grid: Iterable[tuple[bool, Sequence[str]]]) -> str:
+    lines = []
+    for heading, (first, *cells) in grid:
+        tags = ('<th scope="col">', "</th>") if heading else ("<td>", "</td>")
+        start = f'<th scope="row">{html.escape(first)}</th>' if first else "<td></td>"
+        lines.append(start + "".join(html.escape(cell).join(tags) for cell in cells))
+    body = "".join(f"<tr>{line}</tr>" for line in lines)
+    return f'<table class="dataframe tex2jax_ignore mathjax_ignore">{body}</table>'
+
+
+def _listed(value: Any, what: str) -> list[Any]:
+    if isinstance(value, str | Mapping) or not isinstance(value, Iterable):
+        raise InputError(f"{what} must be a list.")
+    return list(value)
+
+
+def scenario(
+    contexts: Sequence[Sequence[str]], outcomes: Outcomes
+) -> tuple[tuple[Context, ...], dict[str, tuple[Hashable, ...]]]:
+    """Checked contexts, and the outcomes of each observable."""
+    cover = tuple(tuple(map(str, _listed(c, "Each context"))) for c in _listed(contexts, "contexts"))
+    if not 1 <= len(cover) <= MAX_CONTEXTS:
+        raise InputError(f"A table needs from 1 to {MAX_CONTEXTS:,} contexts, not {len(cover):,}.")
+    labels = {}
+    for context in cover:
+        if not context or len(set(context)) < len(context):
+            raise InputError(f"The context {in_brackets(context)} is empty or repeats a name.")
+        for name in context:
+            given = outcomes.get(name) if isinstance(outcomes, Mapping) else outcomes
+            labels[name] = tuple(_listed(given, f"The outcomes of {name}"))
+            if not 2 <= len(labels[name]) == len(set(map(str, labels[name]))):
+                raise InputError(f"{name} needs two or more different outcomes.")
+    if sum(math.prod(len(labels[name]) for name in context) for context in cover) > MAX_CELLS:
+        raise InputError(f"The table is over the limit of {MAX_CELLS:,} cells.")
+    return cover, labels
+
+
+def _row_name(cover: Sequence[Context], i: int) -> str:
+    return f"Row {i + 1} {in_brackets(cover[i])}"
+
+
+def _cells(
+    cover: Sequence[Context], labels: Mapping[str, Sequence[Hashable]], rows: Any, parse: Any
+) -> list[NDArray[np.float64]]:
+    rows = _listed(rows, "The table")
+    if len(rows) != len(cover):
+        raise InputError(f"There are {len(cover)} contexts but {len(rows)} rows.")
+    values = []
+    for i, context in enumerate(cover):
+        name, row = _row_name(cover, i), _listed(rows[i], f"Row {i + 1}")
+        events = list(itertools.product(*(labels[observable] for observable in context)))
+        if len(row) != len(events):
+            raise InputError(f"{name} has {len(row)} cells for {len(events)} joint outcomes.")
+        places = [f"{name}, outcome {in_brackets(event)}" for event in events]
+        cells = np.array(list(map(parse, row, places)), dtype=float)
+        if cells.min() < -1e-12:
+            raise InputError(f"{places[cells.argmin()]} is negative: {cells.min():g}.")
+        values.append(cells.clip(0))
+    return values
+
+
+def _hint(rows: Sequence[NDArray[np.float64]], totals: Sequence[float]) -> str:
+    if all(abs(total - 100) <= 1 for total in totals):
+        return "If these are percentages, divide them by 100; if counts, give them as counts."
+    if not any((row % 1).any() for row in rows):
+        return "These look like counts: use 'counts' in JSON, a 'count' column, or from_counts."
+    return "Look for a misprint in that row."
