@@ -41,7 +41,8 @@ def _nouns(words: list[str], file: str | None, model: str, template: str) -> Out
     scorer = load_scorer(model)
     each(scorer.check)  # every row is checked before any is scored
     instances = each(lambda nouns, adjectives: scorer.score(nouns, adjectives, TEMPLATES[template]))
-    data = [instance.as_dict() for instance in instances]
+    source = {"model": model, "revision": scorer.revision}
+    data = [instance.as_dict() | source for instance in instances]
     return data if file else data[0], "\n\n\n".join(map(str, instances))
 
 
@@ -62,7 +63,11 @@ def _behaviours(file: str, zero_sum: bool, tolerance: float | None, certificate:
         raise InputError("--zero-sum needs one column of P(+1) for each task.")
     bias = ConservationLaw.zero_sum(len(found.labels)) if zero_sum else None
     verdict = exact_test(
-        found.table, labels=found.labels, equivalences=found.equivalences, bias=bias, tolerance=tolerance
+        found.table,
+        labels=found.labels,
+        equivalences=found.equivalences,
+        bias=bias,
+        tolerance=tolerance,
     )
     data = verdict.as_dict(certificate)
     return data, str(verdict) + (f"\n{json.dumps(data['certificate'])}" if certificate else "")
@@ -105,7 +110,7 @@ def _workshop(folder: str, track: str, instructor: bool) -> Output:
     from contextbook.teaching.workshop import write_workshop
 
     written, kept = write_workshop(folder, track=track, instructor=instructor)
-    lines = [f"Wrote {len(written)} files to {folder}. Start with index.ipynb."]
+    lines = [f"Wrote {len(written)} files to {folder}. Start with 00-index.ipynb."]
     lines += [f"Kept your own {name}." for name in kept]
     return {"written": written, "kept": kept}, "\n".join(lines)
 
@@ -125,7 +130,9 @@ def _positive(text: str) -> int:
 
 
 def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="contextbook", description="Contextuality in Machine Learning")
+    parser = argparse.ArgumentParser(
+        prog="contextbook", description="Contextuality in Machine Learning"
+    )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
@@ -176,7 +183,9 @@ def build_parser() -> argparse.ArgumentParser:
     add("--precision", choices=["float32", "bfloat16", "float16"])
     add("--seed", type=int, help="sets the order of the pairs, and of each pair's nouns")
     add("--swap", action="store_true", help="exchange each pair's nouns")
-    add("--sheaf-pairs-of", metavar="RUN", help="only pairs with a sheaf-contextual instance in RUN")
+    add(
+        "--sheaf-pairs-of", metavar="RUN", help="only pairs with a sheaf-contextual instance in RUN"
+    )
     add("--shard-pairs", type=_positive, help="pairs in each shard (default: 50)")
 
     many = {"nargs": "+", "action": "extend"}
@@ -206,7 +215,9 @@ def build_parser() -> argparse.ArgumentParser:
     add("--track", default="all", choices=tracks)
     add("--instructor", action="store_true", help="keep the solutions")
 
-    add = command(commands, "doctor", _doctor, "check this computer, and download what a class needs")
+    add = command(
+        commands, "doctor", _doctor, "check this computer, and download what a class needs"
+    )
     add("--track", default="all", choices=tracks)
     return parser
 
@@ -217,7 +228,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", InputNotice)
-            warnings.showwarning = lambda message, *_, **__: print(f"Notice: {message}", file=sys.stderr)
+            warnings.showwarning = lambda message, *_, **__: print(
+                f"Notice: {message}", file=sys.stderr
+            )
             data, text = action(**options)
         print(json.dumps(data) if as_json else text, flush=True)
         return 1 if action is _doctor and not data["ok"] else 0

@@ -148,10 +148,14 @@ def summarise(scored: ScoredPairs, seed: int = 0) -> dict[str, Any]:
     pair, number = np.divmod(sample, len(TRIPLES))
     correlations, r_squared = {}, {}
     for name, feature in _features(scored).items():
-        r_squared[name] = dict(zip(TARGETS, _r_squared(feature, means, variances).T.tolist(), strict=True))
+        r_squared[name] = dict(
+            zip(TARGETS, _r_squared(feature, means, variances).T.tolist(), strict=True)
+        )
         few = feature[pair, _SET_OF[number]]
         correlations[name] = {
-            target: _correlations(feature, means[..., k], variances[k], (few, values[pair, number, k].astype(float)))
+            target: _correlations(
+                feature, means[..., k], variances[k], (few, values[pair, number, k].astype(float))
+            )
             for k, target in enumerate(TARGETS)
         }
     above = {level: scored.percentile >= level for level in PERCENTILES}

@@ -10,7 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from contextbook.errors import InputError
-from contextbook.files import COMPRESSORS, parse_count, parse_sheet, read_text, reading, write_atomically
+from contextbook.files import (
+    COMPRESSORS,
+    parse_count,
+    parse_sheet,
+    read_text,
+    reading,
+    write_atomically,
+)
 
 FORMAT = 1
 SHIPPED = Path(__file__).with_name("simplewiki-20211201.csv.xz")

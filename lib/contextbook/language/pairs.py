@@ -86,7 +86,9 @@ def find_pairs(
     blocks = [np.empty((0, 2), np.int32)]
     for start in range(0, len(nouns), 512):
         overlap = (present[start : start + 512] @ present.T).toarray()
-        blocks.append((np.argwhere(np.triu(overlap >= SHARED, start + 1)) + (start, 0)).astype("i4"))
+        blocks.append(
+            (np.argwhere(np.triu(overlap >= SHARED, start + 1)) + (start, 0)).astype("i4")
+        )
         if sum(map(len, blocks)) > MAX_PAIRS:
             raise InputError(f"These counts give over {MAX_PAIRS:,} pairs. Drop rare phrases.")
     pairs = np.concatenate(blocks)

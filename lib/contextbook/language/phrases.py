@@ -105,7 +105,9 @@ def _tally(texts: list[str]) -> Tally:
 def _tallies(texts: Iterator[str], workers: int) -> Iterator[Tally]:
     # Workers ignore Ctrl-C, so that only the parent answers it.
     context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(workers, context, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+    with ProcessPoolExecutor(
+        workers, context, signal.signal, (signal.SIGINT, signal.SIG_IGN)
+    ) as pool:
         waiting: deque[Future[Tally]] = deque()
         while batch := list(itertools.islice(texts, 100)):
             waiting.append(pool.submit(_tally, batch))

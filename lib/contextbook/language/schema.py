@@ -69,9 +69,7 @@ TEMPLATES = {
 TEMPLATES["preposition"] = TEMPLATES["natural"]  # the modifier brings its own preposition
 
 # A pair's five adjectives make 60 instances, which share 40 sentences.
-SENTENCES = [
-    (i, j, same) for same in (True, False) for i, j in itertools.permutations(range(5), 2)
-]
+SENTENCES = [(i, j, same) for same in (True, False) for i, j in itertools.permutations(range(5), 2)]
 TRIPLES = np.array(list(itertools.permutations(range(5), 3)))
 INSTANCES = np.array(
     [

@@ -18,7 +18,7 @@ from transformers.utils import logging
 from contextbook.errors import InputError
 from contextbook.language.schema import BERT, MASK, PAPER, Instance, Template, clean_words
 
-__all__ = ["Scorer", "load_scorer", "score"]
+__all__ = ["Scorer", "load_pretrained", "load_scorer", "score"]
 
 
 @contextmanager
@@ -87,7 +87,9 @@ class Scorer:
         head = network.get_output_embeddings()
         self.embeddings: NDArray[np.float32] = head.weight.detach().numpy()
         self.biases: NDArray[np.float32] = (
-            np.zeros_like(self.embeddings[:, 0]) if head.bias is None else head.bias.detach().numpy()
+            np.zeros_like(self.embeddings[:, 0])
+            if head.bias is None
+            else head.bias.detach().numpy()
         )
         self._shortened = self._shorten(network)
         self._network = network.to(self.device, getattr(torch, precision))
@@ -163,7 +165,9 @@ class Scorer:
             raise InputError("Prediction vectors need a BERT, DistilBERT or RoBERTa model.")
         return self._outputs(sentences)
 
-    def gaps(self, sentences: Sequence[str], tokens: Sequence[Sequence[int]]) -> NDArray[np.float64]:
+    def gaps(
+        self, sentences: Sequence[str], tokens: Sequence[Sequence[int]]
+    ) -> NDArray[np.float64]:
         """logit(first token) − logit(second token) at the mask, for each sentence."""
         first, second = np.array(tokens).T
         outputs = self._outputs(sentences).astype(float)
@@ -188,7 +192,9 @@ class Scorer:
         for word in words[2:]:
             pieces = self.tokenizer.tokenize(word)
             if not pieces or self.tokenizer.unk_token in pieces:
-                raise InputError(f"'{word}' is unknown to the model's vocabulary. Try another word.")
+                raise InputError(
+                    f"'{word}' is unknown to the model's vocabulary. Try another word."
+                )
         return words, tokens
 
     def score(
@@ -218,7 +224,11 @@ def load_scorer(model: str = BERT, device: str | None = None, precision: str = "
 
 
 def score(
-    nouns: Sequence[str], adjectives: Sequence[str], *, model: str = BERT, template: Template = PAPER
+    nouns: Sequence[str],
+    adjectives: Sequence[str],
+    *,
+    model: str = BERT,
+    template: Template = PAPER,
 ) -> Instance:
     """Score one instance of the schema.
 

@@ -9,7 +9,13 @@ from contextbook.files import parse_sheet, read_text
 
 MAX_SETS = 10_000
 _COLUMNS = ("n1", "n2", "a1", "a2", "a3")
-_SPELLINGS = {"noun|o": "n", "adjective|adj|modifier|x": "a", "first": "1", "second": "2", "third": "3"}
+_SPELLINGS = {
+    "noun|o": "n",
+    "adjective|adj|modifier|x": "a",
+    "first": "1",
+    "second": "2",
+    "third": "3",
+}
 
 
 def _short(name: str) -> str:
@@ -32,7 +38,9 @@ def read_sets(path: str | Path) -> list[tuple[int, list[str]]]:
         warnings.warn(message, InputNotice, 2)
         rows = [(sheet.header_line, sheet.header), *sheet.rows]
     else:
-        raise InputError(f"{path} needs the columns noun1, noun2, adjective1, adjective2, adjective3.")
+        raise InputError(
+            f"{path} needs the columns noun1, noun2, adjective1, adjective2, adjective3."
+        )
     if not 1 <= len(rows) <= MAX_SETS:
         raise InputError(f"{path} must hold from 1 to {MAX_SETS:,} sets, and has {len(rows):,}.")
     return rows

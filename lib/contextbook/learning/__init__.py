@@ -1,5 +1,11 @@
 """The game of Bowles et al. Its models need JAX and PennyLane, and live in the submodules."""
 
-from contextbook.learning.game import PAYOFFS, draw_games, features, pure_strategy, win_probabilities
+from contextbook.learning.game import (
+    PAYOFFS,
+    draw_games,
+    features,
+    pure_strategy,
+    win_probabilities,
+)
 
 __all__ = ["PAYOFFS", "draw_games", "features", "pure_strategy", "win_probabilities"]

@@ -49,12 +49,16 @@ def commuting_generators(bias: Any, max_weight: int | None = None) -> list[Any]:
         raise InputError(f"The search for generators works on 1 to {MAX_QUBITS} qubits.")
     wires = sorted(bias.wires) if isinstance(bias, qml.operation.Operator) else list(range(qubits))
     letters = itertools.product("ZXYI", repeat=qubits)
-    words = sorted((qml.pauli.PauliWord(dict(zip(wires, w, strict=True))) for w in letters), key=len)
+    words = sorted(
+        (qml.pauli.PauliWord(dict(zip(wires, w, strict=True))) for w in letters), key=len
+    )
     words = [word for word in words[1:] if max_weight is None or len(word) <= max_weight]
     paulis = np.reshape([word.to_mat(wire_order=wires) for word in words], (-1, *matrix.shape))
     commutators = (paulis @ matrix - matrix @ paulis).reshape(len(words), matrix.size)
     # Eliminate in order, so that each generator is one word plus as few earlier ones as needed.
-    rows = np.hstack([(commutators.real + commutators.imag) / (np.abs(matrix).max() or 1), np.eye(len(words))])
+    rows = np.hstack(
+        [(commutators.real + commutators.imag) / (np.abs(matrix).max() or 1), np.eye(len(words))]
+    )
     generators = []
     for k, row in enumerate(rows):
         pivot = np.abs(row[: matrix.size]).argmax()
@@ -86,7 +90,9 @@ def balanced_state(bias: Any, guess: ArrayLike | None = None) -> Matrix:
     parts = np.ones(len(values), complex) if guess is None else vectors.conj().T @ np.asarray(guess)
     up, down = ((np.abs(parts) ** 2 * (sign * values).clip(0)).sum() for sign in (1, -1))
     scale = np.sqrt(up * down)
-    parts = parts * np.where(values == 0, 1, np.sqrt(scale / np.where(values > 0, up or 1, down or 1)))
+    parts = parts * np.where(
+        values == 0, 1, np.sqrt(scale / np.where(values > 0, up or 1, down or 1))
+    )
     if np.linalg.norm(parts) < 1e-9:
         raise InputError("No balanced state: H needs both signs, or a zero, within the guess.")
     return vectors @ parts / np.linalg.norm(parts)

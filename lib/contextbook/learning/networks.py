@@ -38,7 +38,9 @@ def _network(inputs: ArrayLike, hidden: int, outputs: int, means: Any) -> Model:
             "offset": np.zeros(outputs),
         }
 
-    return Model(init, means, rate=0.003, prepare=lambda new, _: jnp.asarray((new - centre) / spread))
+    return Model(
+        init, means, rate=0.003, prepare=lambda new, _: jnp.asarray((new - centre) / spread)
+    )
 
 
 def zero_sum_network(inputs: ArrayLike, hidden: int = 10, tasks: int = 3) -> Model:

@@ -77,7 +77,9 @@ def circuit_model(circuit: Circuit) -> Model:
     preparation = _Rotations.read(circuit.prepare, int(circuit.kind == "biased"))
     signs = np.array([np.diag(qml.matrix(qml.Z(wire), wire_order=WIRES)).real for wire in WIRES])
     encodings = [
-        np.column_stack([np.angle(np.diag(qml.matrix(circuit.encode, WIRES)(z, half))) for z in np.eye(6)])
+        np.column_stack(
+            [np.angle(np.diag(qml.matrix(circuit.encode, WIRES)(z, half))) for z in np.eye(6)]
+        )
         for half in (0, 1)
     ]
 

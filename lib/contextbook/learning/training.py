@@ -134,4 +134,6 @@ def train(
     settings = model.means, model.optimiser, rounds, steps // rounds
     rate = model.rate if rate is None else rate
     history, nll = _descend(*settings, start, prepared, y.astype(float), rate, float(penalty))
-    return Fit(model, seed, np.arange(0, steps + 1, steps // rounds), history, np.asarray(nll, float))
+    return Fit(
+        model, seed, np.arange(0, steps + 1, steps // rounds), history, np.asarray(nll, float)
+    )

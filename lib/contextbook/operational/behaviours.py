@@ -36,7 +36,11 @@ def checked(
         raise InputError("Behaviours need one row of numbers per input, all of the same length.")
 
     def place(row: int, column: int) -> str:
-        return f"{names[0][row]}, {names[1][column]}" if names else f"Row {row + 1}, column {column + 1}"
+        return (
+            f"{names[0][row]}, {names[1][column]}"
+            if names
+            else f"Row {row + 1}, column {column + 1}"
+        )
 
     if not -1e-6 <= values.min() <= values.max() <= 1 + 1e-6:
         row, column = np.argwhere(~(np.abs(values - 0.5) <= 0.5 + 1e-6))[0]

@@ -129,7 +129,15 @@ def exact_test(
         warnings.warn(caution, InputNotice, 2)
     robustness = 0.0 if noncontextual else 1 - stretch
     return Verdict(
-        noncontextual, robustness, stretch, int(keep.sum()), error, certificate, frame.rows(), named, cautions
+        noncontextual,
+        robustness,
+        stretch,
+        int(keep.sum()),
+        error,
+        certificate,
+        frame.rows(),
+        named,
+        cautions,
     )
 
 
@@ -163,7 +171,9 @@ def _impose(rows: Floats, labels: Sequence[int] | None, bias: ConservationLaw | 
     ]
     if bias is not None:
         if len(bias.coefficients) != rows.shape[1]:
-            raise InputError(f"The bias needs a coefficient for each of the {rows.shape[1]} columns.")
+            raise InputError(
+                f"The bias needs a coefficient for each of the {rows.shape[1]} columns."
+            )
         off = np.abs(bias.violation(rows))
         if off.max() > MAX_VIOLATION * np.abs(bias.coefficients).sum():
             raise InputError(f"Row {off.argmax() + 1} breaks the declared bias by {off.max():.3g}.")
@@ -173,5 +183,7 @@ def _impose(rows: Floats, labels: Sequence[int] | None, bias: ConservationLaw | 
         return rows
     # Columns that are always 0 or always 1 stay so.
     free = (rows.max(axis=0) > 0) & (rows.min(axis=0) < 1)
-    rows = rows - off.T @ np.linalg.pinv(np.array([law.coefficients for law in laws], float) * free).T
+    rows = (
+        rows - off.T @ np.linalg.pinv(np.array([law.coefficients for law in laws], float) * free).T
+    )
     return rows.mean(axis=0) + (rows - rows.mean(axis=0)) * _shrink(rows)

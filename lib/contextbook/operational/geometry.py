@@ -72,7 +72,9 @@ class Frame:
         if dimension > MAX_DIMENSION or bound > 1_000_000:
             raise too_large
         halfspaces = np.column_stack([normals, -room])
-        corners = HalfspaceIntersection(halfspaces, _deep_point(normals, room), qhull_options="Qx Q12").intersections
+        corners = HalfspaceIntersection(
+            halfspaces, _deep_point(normals, room), qhull_options="Qx Q12"
+        ).intersections
         corners = corners[np.unique(corners.round(8) + 0.0, axis=0, return_index=True)[1]]
         if len(corners) > MAX_RESPONSES:
             raise too_large
@@ -83,13 +85,19 @@ def _deep_point(normals: Floats, room: Floats) -> Floats:
     """The centre of the largest ball inside: the mean row may hug a face."""
     slack = np.linalg.norm(normals, axis=1)
     cost = np.r_[np.zeros(normals.shape[1]), -1]
-    return minimise(cost, A_ub=np.column_stack([normals, slack]), b_ub=room, bounds=(None, None)).x[:-1]
+    return minimise(cost, A_ub=np.column_stack([normals, slack]), b_ub=room, bounds=(None, None)).x[
+        :-1
+    ]
 
 
 def into_cube(centre: Floats, offsets: Floats) -> Floats:
     """The factor, at most 1, that keeps each row centre + offset a row of probabilities."""
     room = np.where(offsets > 0, 1 - centre, centre).clip(0)
-    return (np.maximum(room, 1e-12) / np.maximum(np.abs(offsets), 1e-12)).min(axis=1, keepdims=True).clip(max=1)
+    return (
+        (np.maximum(room, 1e-12) / np.maximum(np.abs(offsets), 1e-12))
+        .min(axis=1, keepdims=True)
+        .clip(max=1)
+    )
 
 
 def rounding_error(rows: Floats) -> float:

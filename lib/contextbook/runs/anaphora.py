@@ -51,14 +51,18 @@ def _shard(settings: dict[str, Any], device: str | None, known: Arrays) -> Array
     }
 
 
-def _sheaf_pairs(source: str | Path, found: NounPairs, chosen: NDArray[np.intp]) -> NDArray[np.intp]:
+def _sheaf_pairs(
+    source: str | Path, found: NounPairs, chosen: NDArray[np.intp]
+) -> NDArray[np.intp]:
     from contextbook.runs.results import load_pairs
 
     scored = load_pairs(source)
     nouns = scored.words[scored.measures().sheaf_contextual.any(axis=1), :2].tolist()
     wanted = {frozenset(pair) for pair in nouns}
     names = found.nouns
-    return chosen[[frozenset((names[i], names[j])) in wanted for i, j in found.pairs[chosen].tolist()]]
+    return chosen[
+        [frozenset((names[i], names[j])) in wanted for i, j in found.pairs[chosen].tolist()]
+    ]
 
 
 def _warn_if_days(scorer: Scorer, found: NounPairs, remaining: int) -> None:
@@ -129,7 +133,9 @@ def run_anaphora(
         "shard_pairs": shard_pairs,
     }
     flags = {"out": Path(out).name, "pairs": pairs, "counts": counts and Path(counts).name}
-    flags |= {key: value for key, value in settings.items() if key not in ("revision", "counts_sha256")}
+    flags |= {
+        key: value for key, value in settings.items() if key not in ("revision", "counts_sha256")
+    }
     noun_counts, adjective_counts = found.matrix.sum(axis=1), found.matrix.sum(axis=0)
 
     def jobs(starts: list[int]) -> Iterator[Job]:

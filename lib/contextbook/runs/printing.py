@@ -10,10 +10,13 @@ def _anaphora(subset: str, summary: dict[str, Any]) -> str:
     lines = [
         f"{subset}: {summary['pairs']:,} pairs and {summary['instances']:,} instances, "
         f"{100 * summary['share']:.3g}% of the {summary['subset_pairs']:,} pairs in this subset",
-        f"  model {settings['model']} in {settings['precision']}" + ", nouns swapped" * settings["swap"],
+        f"  model {settings['model']} in {settings['precision']}"
+        + ", nouns swapped" * settings["swap"],
     ]
     if settings["sheaf_pairs_of"]:
-        lines.append(f"  Not a fair sample: only the sheaf-contextual pairs of {settings['sheaf_pairs_of']}.")
+        lines.append(
+            f"  Not a fair sample: only the sheaf-contextual pairs of {settings['sheaf_pairs_of']}."
+        )
     for key, name in (("sheaf", "sheaf-contextual"), ("cbd", "CbD-contextual  ")):
         low, high = summary[f"{key}_interval"]
         lines.append(

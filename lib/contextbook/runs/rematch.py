@@ -60,7 +60,9 @@ def tune_shard(name: str, size: int, data_set: int, steps: int) -> Arrays:
         "rate": RATE_FACTORS[choice] * model.rate,
         "step": fit.steps[checkpoint],
         "validation_nll": losses[choice][checkpoint],
-        "test_kl": kl_divergence(win_probabilities(test), fit.predict(encode(test), checkpoint)).mean(),
+        "test_kl": kl_divergence(
+            win_probabilities(test), fit.predict(encode(test), checkpoint)
+        ).mean(),
     }
     if name in BIAS_HOLDING:
         fields |= rps.contextuality(fit, encode, checkpoint)
@@ -84,7 +86,9 @@ def run_rematch(
         raise InputError(f"Give a list of models from {', '.join(MODELS)}.")
     most = MAX_INPUTS if any(name.startswith("surrogate") for name in model) else 200_000
     if not (1 <= sets <= 1000 and steps >= 1 and all(10 <= n <= most for n in size)):
-        raise InputError(f"Ask for 1 to 1,000 sets, one step or more, and sizes from 10 to {most:,}.")
+        raise InputError(
+            f"Ask for 1 to 1,000 sets, one step or more, and sizes from 10 to {most:,}."
+        )
     jobs = [
         Job(f"{m}-size{n}-set{k:03d}", 1, partial(tune_shard, m, n, k, steps))
         for k, n, m in itertools.product(range(sets), size, model)

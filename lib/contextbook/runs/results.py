@@ -1,5 +1,6 @@
 """Read back and summarise a run. Nothing here needs JAX or PyTorch."""
 
+import json
 from collections import defaultdict
 from dataclasses import fields
 from pathlib import Path
@@ -10,8 +11,10 @@ import pandas as pd
 from scipy import stats
 
 from contextbook.errors import InputError
+from contextbook.files import read_text
+from contextbook.language import Instance
 from contextbook.language.analysis import ScoredPairs, summarise
-from contextbook.runs.store import Arrays, Run, open_run
+from contextbook.runs.store import RECORDED, Arrays, Run, open_run
 
 
 def _shards(run: Run, *experiments: str) -> list[Arrays]:
@@ -34,6 +37,12 @@ def load_pairs(source: str | Path) -> ScoredPairs:
     return ScoredPairs(*(np.concatenate([shard.pop(name) for shard in shards]) for name in names))
 
 
+def recorded_sets() -> list[Instance]:
+    """BERT's scores for the words of Tables 1 and 2, with nouns and adjectives in every order."""
+    sets = json.loads(read_text(RECORDED / "nouns.json.xz"))
+    return [Instance(*(tuple(s[key]) for key in ("nouns", "adjectives", "gaps"))) for s in sets]
+
+
 def load_fits(source: str | Path) -> pd.DataFrame:
     """One row for each trained model of an rps or rematch run. Curves are arrays in cells."""
     shards = _shards(open_run(source), "rps", "rematch")
@@ -46,18 +55,28 @@ def _spread(values: pd.Series) -> dict[str, Any]:
         return {"test_kl": float(values.mean()), "test_kl_sd": None, "test_kl_interval": None}
     half = stats.t.ppf(0.975, len(values) - 1) * values.sem()
     interval = [float(values.mean() - half), float(values.mean() + half)]
-    return {"test_kl": float(values.mean()), "test_kl_sd": float(values.std()), "test_kl_interval": interval}
+    return {
+        "test_kl": float(values.mean()),
+        "test_kl_sd": float(values.std()),
+        "test_kl_interval": interval,
+    }
 
 
 def _anaphora(run: Run) -> dict[str, Any]:
     scored = load_pairs(run.path)
-    scale = {"share": len(scored) / run.facts["subset_pairs"], **run.facts, "settings": run.settings}
+    scale = {
+        "share": len(scored) / run.facts["subset_pairs"],
+        **run.facts,
+        "settings": run.settings,
+    }
     return {run.settings["subset"]: summarise(scored) | scale}
 
 
 def _rps(run: Run) -> dict[str, Any]:
     summary: dict[str, Any] = defaultdict(dict)
-    for (protocol, model, penalty), fits in load_fits(run.path).groupby(["protocol", "model", "penalty"]):
+    for (protocol, model, penalty), fits in load_fits(run.path).groupby(
+        ["protocol", "model", "penalty"]
+    ):
         name = f"{model} penalty {penalty:g}" if penalty else model
         summary[protocol][name] = {
             "seeds": len(fits),

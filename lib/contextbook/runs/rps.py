@@ -67,7 +67,9 @@ def train_shard(protocol: str, name: str, penalty: float, seed: int, steps: int)
         "seed": seed,
         "steps": fit.steps,
         "train_nll": fit.train_nll,
-        "test_kl": kl_divergence(win_probabilities(test), fit.predict_history(encode(test))).mean(1),
+        "test_kl": kl_divergence(win_probabilities(test), fit.predict_history(encode(test))).mean(
+            1
+        ),
     }
     fields |= final if isinstance(final, dict) else {"angles": final}
     if name == "biased":
@@ -90,10 +92,20 @@ def run_rps(
     The arguments are the flags of `contextbook run rps`.
     """
     if set(protocol) - {"paper", "released"} or set(model) - set(MODELS):
-        raise InputError(f"Give lists of protocols (paper, released) and models ({', '.join(MODELS)}).")
+        raise InputError(
+            f"Give lists of protocols (paper, released) and models ({', '.join(MODELS)})."
+        )
     if not (1 <= seeds <= 1000 and steps >= 1 and all(0 <= p <= 100 for p in penalty)):
-        raise InputError("Ask for 1 to 1,000 seeds, at least one step, and penalties from 0 to 100.")
-    flags = {"protocol": protocol, "model": model, "seeds": seeds, "steps": steps, "penalty": penalty}
+        raise InputError(
+            "Ask for 1 to 1,000 seeds, at least one step, and penalties from 0 to 100."
+        )
+    flags = {
+        "protocol": protocol,
+        "model": model,
+        "seeds": seeds,
+        "steps": steps,
+        "penalty": penalty,
+    }
     jobs = [
         Job(f"{p}-{m}-penalty{w:g}-seed{s:03d}", 1, partial(train_shard, p, m, float(w), s, steps))
         for s, p, m, w in itertools.product(range(seeds), protocol, model, penalty)

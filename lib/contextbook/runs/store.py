@@ -57,8 +57,15 @@ class Run:
             try:
                 arrays = dict(np.load(io.BytesIO(file.read_bytes())))
                 header = json.loads(arrays.pop("header").item())
-            except (zipfile.BadZipFile, zlib.error, OSError, EOFError, KeyError, ValueError,
-                    RuntimeError):
+            except (
+                zipfile.BadZipFile,
+                zlib.error,
+                OSError,
+                EOFError,
+                KeyError,
+                ValueError,
+                RuntimeError,
+            ):
                 header = None
             if header != self._header(name):
                 fault = "is damaged" if header is None else "belongs to another run"
@@ -169,5 +176,7 @@ def pack(source: str | Path, out: str | Path) -> None:
     root = _root(run.path)
     with zipfile.ZipFile(buffer, "w") as archive:
         for name in ["run.json", *(f"{name}.npz" for name, _ in run.shards())]:
-            archive.writestr(zipfile.ZipInfo(name), (root / name).read_bytes(), zipfile.ZIP_DEFLATED)
+            archive.writestr(
+                zipfile.ZipInfo(name), (root / name).read_bytes(), zipfile.ZIP_DEFLATED
+            )
     write_atomically(Path(out), buffer.getvalue())

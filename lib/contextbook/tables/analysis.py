@@ -47,7 +47,9 @@ class TableAnalysis:
             value = values[key]
             text = ("no", "yes")[value] if isinstance(value, bool) else format_number(value)
             if key == "logical" and self.unextendable:
-                outcome = ", ".join(f"{name} = {label}" for name, label in self.unextendable.items())
+                outcome = ", ".join(
+                    f"{name} = {label}" for name, label in self.unextendable.items()
+                )
                 text += f": {outcome} cannot be extended"
             if sample and key in sample.intervals:
                 low, high = map(format_number, sample.intervals[key])
@@ -83,5 +85,7 @@ def analyse(table: EmpiricalTable, *, resamples: int = 1000, seed: int = 0) -> T
         possible.strong,
         next(iter(possible.unextendable), None),
         None if connections(table) is None else cyclic_measures(table),
-        bootstrap(table, resamples=resamples, seed=seed) if table.sample_sizes and resamples else None,
+        bootstrap(table, resamples=resamples, seed=seed)
+        if table.sample_sizes and resamples
+        else None,
     )

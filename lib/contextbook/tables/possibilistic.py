@@ -47,7 +47,9 @@ def possibilities(table: EmpiricalTable) -> Possibilities:
     unextendable = [
         dict(zip(context, event, strict=True))
         for context, home, possible in zip(table.contexts, tree.homes, support, strict=True)
-        for event, stuck in zip(table.events(context), possible & ~reachable(home, context), strict=True)
+        for event, stuck in zip(
+            table.events(context), possible & ~reachable(home, context), strict=True
+        )
         if stuck
     ]
     return Possibilities(support, unextendable, bool(unextendable), not allowed[-1].any())

@@ -66,7 +66,11 @@ def _from_sheet(sheet: Sheet) -> EmpiricalTable:
 
 
 def _tally(
-    sheet: Sheet, columns: list[int], context: int | None, count: int | None, probability: int | None
+    sheet: Sheet,
+    columns: list[int],
+    context: int | None,
+    count: int | None,
+    probability: int | None,
 ) -> Tallies:
     has_gaps = any(not cells[i] for _, cells in sheet.rows for i in columns)
     tallies: Tallies = defaultdict(dict)
@@ -86,7 +90,9 @@ def _tally(
         if not seen:
             raise InputError(f"Line {line} has no outcome for any observable.")
         name, observables = "" if context is None else str(_label(cells[context])), tuple(seen)
-        if context is not None and (not name or first_seen.setdefault(name, observables) != observables):
+        if context is not None and (
+            not name or first_seen.setdefault(name, observables) != observables
+        ):
             raise InputError(
                 f"Line {line} lacks its context, or does not hold the same observables as the "
                 f"earlier lines of the context '{name}'."
@@ -143,4 +149,6 @@ def _outcomes(tallies: Tallies, weighted: bool) -> dict[str, list[Hashable]]:
     for labels in seen.values():
         if len(labels) == 1:  # the other outcome never happened
             labels |= next((s for s in seen.values() if labels < s and len(s) == 2), {"(other)"})
-    return {n: sorted(s, key=lambda label: (isinstance(label, str), label)) for n, s in seen.items()}
+    return {
+        n: sorted(s, key=lambda label: (isinstance(label, str), label)) for n, s in seen.items()
+    }

@@ -81,7 +81,10 @@ def bootstrap(
     drawn = redraw(cells)
     spread = {"contextual_fraction": contextual.fractions(drawn)} | measure(drawn)
     trials = np.repeat(sizes, [len(row) for row in table.rows]).astype(float)
-    null, seen = measure(redraw(_nearest_no_signalling(signalling, cells, trials))), measure(cells[None])
+    null, seen = (
+        measure(redraw(_nearest_no_signalling(signalling, cells, trials))),
+        measure(cells[None]),
+    )
     tails = [(1 - level) / 2, (1 + level) / 2]
     noise = {
         name: NoiseFloor(
@@ -92,5 +95,7 @@ def bootstrap(
         for name, values in null.items()
         if name in ("signalling_fraction", "direct_influence")
     }
-    intervals = {name: tuple(np.quantile(values, tails).tolist()) for name, values in spread.items()}
+    intervals = {
+        name: tuple(np.quantile(values, tails).tolist()) for name, values in spread.items()
+    }
     return Bootstrap(intervals, noise, level, resamples, seed)

@@ -58,7 +58,9 @@ class EmpiricalTable:
             warnings.warn(f"Renormalised {len(off)} of the rows. {sums}.", InputNotice, 2)
         sizes = None
         if sample_sizes is not None:
-            sizes = tuple(parse_count(n, "A sample size") for n in _listed(sample_sizes, "sample_sizes"))
+            sizes = tuple(
+                parse_count(n, "A sample size") for n in _listed(sample_sizes, "sample_sizes")
+            )
             if len(sizes) != len(cover) or 0 in sizes:
                 raise InputError("Give one positive sample size for each context.")
         return cls(cover, labels, tuple(row / row.sum() for row in values), sizes)
@@ -85,7 +87,9 @@ class EmpiricalTable:
 
     def split(self, cells: NDArray[Any]) -> tuple[NDArray[Any], ...]:
         """Cut one value per cell into rows, along the last axis."""
-        return tuple(np.split(cells, np.cumsum([len(row) for row in self.rows[:-1]], dtype=int), -1))
+        return tuple(
+            np.split(cells, np.cumsum([len(row) for row in self.rows[:-1]], dtype=int), -1)
+        )
 
     def _grid(self) -> list[tuple[bool, list[str]]]:
         """The lines to display, with a new heading wherever the outcomes change."""
@@ -137,7 +141,9 @@ def scenario(
     contexts: Sequence[Sequence[str]], outcomes: Outcomes
 ) -> tuple[tuple[Context, ...], dict[str, tuple[Hashable, ...]]]:
     """Checked contexts, and the outcomes of each observable."""
-    cover = tuple(tuple(map(str, _listed(c, "Each context"))) for c in _listed(contexts, "contexts"))
+    cover = tuple(
+        tuple(map(str, _listed(c, "Each context"))) for c in _listed(contexts, "contexts")
+    )
     if not 1 <= len(cover) <= MAX_CONTEXTS:
         raise InputError(f"A table needs from 1 to {MAX_CONTEXTS:,} contexts, not {len(cover):,}.")
     labels = {}

@@ -1,0 +1,22 @@
+// Draws each chart on the page, and again when the theme changes.
+(function () {
+  const views = new Map();
+  async function draw(holder) {
+    const dark = document.documentElement.dataset.theme === "dark";
+    const [ink, rule] = dark ? ["#ced6dd", "#333c48"] : ["#222832", "#e3e6eb"];
+    const spec = JSON.parse(holder.querySelector("script").textContent);
+    delete spec.$schema; // it names version 5 for JupyterLab's sake
+    const text = { labelColor: ink, titleColor: ink };
+    const config = { background: "transparent", text: { color: ink }, legend: text, axis: { ...text, gridColor: rule } };
+    const target = holder.querySelector("div") ?? holder.appendChild(document.createElement("div"));
+    views.get(holder)?.finalize();
+    views.set(holder, await vegaEmbed(target, spec, { mode: "vega-lite", renderer: "svg", actions: false, config }));
+  }
+  let theme, queue = Promise.resolve();
+  function drawAll() {
+    if (theme === (theme = document.documentElement.dataset.theme)) return;
+    queue = queue.then(() => Promise.all([...document.querySelectorAll(".cb-chart")].map(draw)));
+  }
+  new MutationObserver(drawAll).observe(document.documentElement, { attributeFilter: ["data-theme"] });
+  drawAll();
+})();

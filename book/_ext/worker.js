@@ -1,0 +1,78 @@
+// Downloads BERT and runs it, away from the page's thread.
+import * as ort from "./ort.wasm.min.js";
+
+const CACHE = "contextbook-bert-";
+const PATIENCE = 30000; // milliseconds without a byte, after which a download counts as cut off
+let session, queue = Promise.resolve();
+
+async function download(name, size, onbytes) {
+  const stop = new AbortController(), chunks = [];
+  let timer = setTimeout(() => stop.abort(), PATIENCE);
+  try {
+    const response = await fetch(name, { signal: stop.signal, cache: "no-store" });
+    const reader = response.body.getReader();
+    for (let chunk; response.ok && !(chunk = await reader.read()).done; ) {
+      clearTimeout(timer);
+      timer = setTimeout(() => stop.abort(), PATIENCE);
+      chunks.push(chunk.value);
+      onbytes(chunk.value.length);
+    }
+  } catch {
+    // The size check below reports it.
+  }
+  clearTimeout(timer);
+  const blob = new Blob(chunks);
+  if (blob.size !== size) throw new Error("the download failed or was cut off");
+  return blob;
+}
+
+async function load() {
+  const { version, files } = await (await fetch("manifest.json", { cache: "no-cache" })).json();
+  // Without HTTPS, or in a private window, there may be no cache or no room in it.
+  const cache = await self.caches?.open(CACHE + version).catch(() => null);
+  for (const name of cache ? await caches.keys() : []) {
+    if (name.startsWith(CACHE) && name !== CACHE + version) await caches.delete(name);
+  }
+  const total = files.reduce((bytes, [, size]) => bytes + size, 0), blobs = [];
+  let done = 0;
+  const advance = (bytes) => postMessage({ progress: (done += bytes) / total });
+  for (const [name, size] of files) {
+    let blob = await (await cache?.match(name))?.blob();
+    if (blob?.size === size) advance(size);
+    else {
+      blob = await download(name, size, advance);
+      await cache?.put(name, new Response(blob)).catch(() => {});
+    }
+    blobs.push(new Uint8Array(await blob.arrayBuffer()));
+  }
+  const [runtime, ...parts] = blobs, model = new Uint8Array(total - runtime.length);
+  parts.reduce((offset, part) => (model.set(part, offset), offset + part.length), 0);
+  Object.assign(ort.env.wasm, {
+    numThreads: 1, wasmBinary: runtime, wasmPaths: { mjs: new URL("ort-wasm-simd-threaded.js", location).href },
+  });
+  try {
+    session = await ort.InferenceSession.create(model, { logSeverityLevel: 3 });
+  } catch (error) {
+    if (/protobuf|magic/i.test(error.message)) await self.caches?.delete(CACHE + version); // damaged files
+    throw new Error(`the model could not be started, perhaps for lack of memory (${error.message})`);
+  }
+}
+
+async function gaps({ sentences, nouns, mask }) {
+  const tensor = (values, shape) => new ort.Tensor("int64", BigInt64Array.from(values, BigInt), shape);
+  const found = [];
+  for (const ids of sentences) {
+    const { logits } = await session.run({
+      ids: tensor(ids, [1, ids.length]), position: tensor([ids.indexOf(mask)], [1]), nouns: tensor(nouns, [2]),
+    });
+    found.push(logits.data[0] - logits.data[1]);
+  }
+  return found;
+}
+
+// A session runs one thing at a time.
+onmessage = ({ data }) => {
+  queue = queue.then(() => (data.sentences ? gaps(data) : load())).then(
+    (result) => postMessage({ id: data.id, result }),
+    (error) => postMessage({ id: data.id, error: error.message ?? String(error) }));
+};

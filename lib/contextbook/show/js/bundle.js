@@ -1,0 +1,109 @@
+import { circle, columns, fact, fill, fixed, frame, html, label, legend, line, note, picture, polygon, range, replaced, sum, svg, table, verdict } from "./core.js";
+import { maximise } from "./simplex.js";
+
+// Context i holds observables i and i + 1, and cell c of its row is the outcome (c >> 1, c & 1).
+function analyse(rows) {
+  const n = rows.length;
+  const loops = range(2 ** n).map((g) => range(n).map((i) => 2 * ((g >> i) & 1) + ((g >> ((i + 1) % n)) & 1)));
+  const possible = loops.filter((loop) => loop.every((cell, i) => rows[i][cell] > 0));
+  const stuck = rows.some((row, i) => row.some((p, cell) => p > 0 && !possible.some((loop) => loop[i] === cell)));
+  const limits = range(4 * n).map((r) => [...loops.map((loop) => +(loop[r >> 2] === r % 4)), ...range(4 * n).map((s) => +(s === r))]);
+  const cost = [...loops.map(() => 1), ...Array(4 * n).fill(0)];
+  const explained = maximise(cost, limits, rows.flatMap((row) => row.map((p) => p / sum(row))));
+  return { possible, logical: stuck, strong: !possible.length, fraction: 1 - explained };
+}
+
+// The edges that an outcome can go on to, and where they run out or come back wrong.
+function follow(rows, names, [start, cell]) {
+  const reached = [[start, cell]];
+  let values = [cell & 1];
+  for (let step = 1; step < rows.length; step++) {
+    const i = (start + step) % rows.length;
+    const next = range(4).filter((c) => rows[i][c] > 0 && values.includes(c >> 1));
+    if (!next.length) return { reached, at: [i, values[0]], why: `it leads to ${names[i]} = ${values[0]}, where the next context cannot go on` };
+    reached.push(...next.map((c) => [i, c]));
+    values = [...new Set(next.map((c) => c & 1))];
+  }
+  return { reached, at: [start, values[0]], why: `going round forces ${names[start]} = ${values[0]}` };
+}
+
+function parseWeight(text) {
+  const match = text.trim().replace(",", ".").match(/^(\d*\.?\d+|\d+\.)(?:\s*\/\s*(\d+))?$/);
+  return match ? match[1] / (match[2] ?? 1) : NaN;
+}
+
+function render(context) {
+  const { output, read, set, show } = frame(context, "bundle", "A table and its bundle diagram", ["observables", "rows", "picked"]);
+  const canvas = picture("-180 -135 360 290", "The bundle diagram. Each possible outcome is an edge that you can pick.");
+  const [editor, trace, problem] = [html("div"), html("span", { class: "cb-trace" }), html("p", { class: "cb-problem", role: "alert" })];
+  let inputs = [], laidOut;
+
+  function edit(i, cell, input) {
+    const row = replaced(read().rows[i], cell, parseWeight(input.value));
+    const valid = Number.isFinite(sum(row)) && sum(row) > 0;
+    input.setAttribute("aria-invalid", !valid);
+    fill(problem, valid ? "" : `“${input.value}” was not used. Type a number or a fraction, and keep one outcome in each row possible.`);
+    if (valid) set({ rows: replaced(read().rows, i, row) });
+  }
+
+  function draw({ observables: names, rows, picked }) {
+    const n = rows.length, pair = (i) => [names[i], names[(i + 1) % n]];
+    const outcome = (i, c) => `${pair(i)[0]} = ${c >> 1}, ${pair(i)[1]} = ${c & 1}`;
+    if (laidOut !== JSON.stringify(names)) {
+      laidOut = JSON.stringify(names);
+      inputs = range(n).map((i) => range(4).map((c) => html("input", {
+        type: "text", maxlength: 12, "aria-label": `Weight of ${outcome(i, c)}`, oninput: (event) => edit(i, c, event.target),
+      })));
+      fill(editor, table("Edit any cell. Each row is rescaled to sum to 1.", ["Context", "0, 0", "0, 1", "1, 0", "1, 1"],
+        inputs.map((cells, i) => [pair(i).join(", "), ...cells])));
+    }
+    fill(problem);
+    inputs.forEach((cells, i) => cells.forEach((input, c) => {
+      if (input !== document.activeElement) input.value = +rows[i][c].toPrecision(4);
+      input.removeAttribute("aria-invalid");
+    }));
+    const found = analyse(rows);
+    const chosen = picked.length && rows[picked[0]]?.[picked[1]] > 0 ? picked : null;
+    const loop = chosen && found.possible.find((cells) => cells[chosen[0]] === chosen[1]);
+    const failure = chosen && !loop && follow(rows, names, chosen);
+    const lit = (loop ? loop.map((c, i) => [i, c]) : failure?.reached ?? []).map(String);
+    const at = (i, level) => {
+      const angle = (2 * Math.PI * i) / n + (n === 4 ? 2.05 : 1.85);
+      return [150 * Math.cos(angle), 42 * Math.sin(angle) + [8, -72, 92][level]];
+    };
+    const focused = document.activeElement?.closest("[data-edge]");
+    const refocus = canvas.contains(focused) && focused.dataset.edge;
+    fill(canvas,
+      svg("g", { "aria-hidden": "true" }, polygon(range(n).map((i) => at(i, 2)), "cb-plain"),
+        range(n).map((i) => line(at(i, 2), at(i, 1), "cb-dotted"))),
+      rows.map((row, i) => row.map((p, c) => {
+        const ends = [at(i, c >> 1), at(i + 1, c & 1)], key = `${i},${c}`, mine = key === String(chosen);
+        const pick = () => set({ picked: mine ? [] : [i, c] });
+        return p > 0 && svg("g", {
+          class: `cb-edge ${lit.includes(key) ? (loop ? "cb-closes" : "cb-fails") : ""}`, "data-edge": key,
+          tabindex: 0, role: "button", "aria-pressed": String(mine), "aria-label": outcome(i, c), onclick: pick,
+          onkeydown(event) {
+            if (["Enter", " "].includes(event.key)) { event.preventDefault(); event.stopPropagation(); pick(); }
+          },
+        }, line(...ends, "cb-target"), line(...ends, "cb-strand"));
+      })),
+      svg("g", { "aria-hidden": "true", "pointer-events": "none" }, range(n).map((i) => [
+        [0, 1].map((v) => [circle(at(i, v), 9, "cb-node"), label(at(i, v), `${v}`, "cb-small")]),
+        label([at(i, 2)[0], at(i, 2)[1] + 13], names[i])]), failure && circle(at(...failure.at), 14, "cb-cross")));
+    if (refocus) canvas.querySelector(`[data-edge="${refocus}"]`)?.focus({ preventScroll: true });
+    fill(trace, !chosen ? "Pick an edge to follow it round." : loop
+      ? `This edge lies on a loop: ${names.map((name, i) => `${name} = ${loop[i] >> 1}`).join(", ")}.`
+      : `${outcome(...chosen)} lies on no loop: ${failure.why}.`);
+    fill(output, verdict("Logically contextual", found.logical ? "yes" : "no", found.logical),
+      verdict("Strongly contextual", found.strong ? "yes" : "no", found.strong),
+      fact("Contextual fraction", fixed(found.fraction)), trace);
+    return found;
+  }
+
+  return show({
+    draw,
+    content: [columns([canvas, legend(["closes", "a closed loop"], ["fails", "a path that fails"]), note("Click an edge, or tab to it and press Enter.")],
+      [editor, problem, output])],
+    presets: context.model.get("presets"),
+  });
+}

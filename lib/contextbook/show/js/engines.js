@@ -1,0 +1,84 @@
+// Who scores words that are not recorded: the Python kernel, or BERT in this browser.
+import { button, fill, html, note, row } from "./core.js";
+import { nounTokens, sentencesOf } from "./schema.js";
+
+// Calls over a channel that carries {id, ...} both ways.
+function exchange(send) {
+  const waiting = new Map();
+  return {
+    call: (message) => new Promise((resolve, reject) => {
+      const id = Math.random().toString(36);
+      waiting.set(id, { resolve, reject });
+      send({ id, ...message });
+    }),
+    settle({ id, error, result }) {
+      if (error) waiting.get(id)?.reject(new Error(error));
+      else waiting.get(id)?.resolve(result);
+      waiting.delete(id);
+    },
+    abandon(error) { [...waiting.keys()].forEach((id) => this.settle({ id, error })); },
+  };
+}
+
+export function kernelEngine(model) {
+  const channel = exchange((message) => model.send(message));
+  model.on("msg:custom", channel.settle);
+  return { source: "Scored by BERT in Python.", panel: html("div"), score: (words) => channel.call({ words }) };
+}
+
+// The site describes its copy of the model in window.contextbookBert.
+export function browserEngine(onready) {
+  const site = window.contextbookBert, panel = html("div", { class: "cb-engine" });
+  const otherwise = "run this chapter as a notebook, or use the command contextbook nouns";
+  const obstacle = !site ? `This copy of the widget has no model. For other words, ${otherwise}.`
+    : !site.megabytes ? `This is a light build of the site, without BERT. For other words, build it with “make book”, ${otherwise}.`
+    : location.protocol === "file:" ? `A browser will not run BERT from a file:// page. For other words, serve the book with “make read”, ${otherwise}.`
+    : null;
+  let ready = null, tokenizer = null;
+
+  // A plain script, because unlike a module it also loads from file://.
+  const loadTokenizer = () => (tokenizer ??= new Promise((resolve, reject) => document.head.append(html("script", {
+    src: new URL("tokenizer.js", site.folder), onload: () => resolve(window.contextbookTokenizer),
+    onerror() { tokenizer = null; reject(new Error("The tokenizer could not be downloaded. Check your connection and try again.")); },
+  }))));
+
+  function offer(problem) {
+    const again = panel.contains(document.activeElement);
+    const start = button(`${problem ? "Try again" : "Load BERT"} (${site.megabytes} MB)`, load, "cb-primary");
+    fill(panel, problem && html("p", { class: "cb-problem", role: "alert" }, problem),
+      row(start, note("To score any words. It runs in your browser and stays in its cache; nothing you type is sent anywhere.")));
+    if (again) start.focus();
+  }
+  async function load() {
+    const [bar, text] = [html("progress", { max: 1, value: 0, "aria-label": "Download of BERT" }), note("Starting…")];
+    fill(panel, row(bar, text));
+    const worker = new Worker(new URL("worker.js", site.folder), { type: "module" });
+    const channel = exchange((message) => worker.postMessage(message));
+    worker.onerror = () => channel.abandon("its program could not be started");
+    worker.onmessage = ({ data }) => {
+      if (data.id) return channel.settle(data);
+      bar.value = data.progress;
+      fill(text, data.progress < 1 ? `${Math.round(data.progress * site.megabytes)} of ${site.megabytes} MB` : "Waking BERT…");
+    };
+    try {
+      await Promise.all([channel.call({}), loadTokenizer()]);
+      ready = channel;
+      fill(panel, html("p", { class: "cb-note", role: "status" }, "BERT is running in this browser. Type any words."));
+      onready();
+    } catch (error) {
+      worker.terminate();
+      offer(`BERT did not load: ${error.message}. The parts that arrived are kept.`);
+    }
+  }
+  if (obstacle) fill(panel, note("Only recorded sets can be scored here. ", obstacle));
+  else offer();
+
+  async function score(words) {
+    const cutter = site && (await loadTokenizer());
+    const nouns = cutter && nounTokens(cutter, words);
+    if (!ready) throw new Error(`This set is not recorded. ${obstacle ? "Try a preset, or “Another recorded set”." : "Load BERT to score it."}`);
+    const sentences = sentencesOf(words).map((sentence) => cutter.encode(sentence).ids);
+    return ready.call({ sentences, nouns, mask: cutter.token_to_id("[MASK]") });
+  }
+  return { source: "Scored by BERT in this browser.", panel, score };
+}

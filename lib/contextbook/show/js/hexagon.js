@@ -1,0 +1,96 @@
+import { button, clamp, columns, cross, fact, fill, fixed, frame, handle, legend, line, note, picture, pointerPosition, polygon, range, replaced, row, sum, svg, tuple, verdict } from "./core.js";
+import { CORNERS, HEXAGON_VIEW, VERTICES, backdrop, bestAnswer, fromPlane, fromScreen, hull, inscribedEta, nearest, place, ringOf, shrunken, toPlane, toScreen } from "./geometry.js";
+import { largestStretch } from "./stretch.js";
+
+const MAX_BEHAVIOURS = 30;
+const inside = (point) => fromPlane(nearest(CORNERS, point)).map((p) => clamp(p, 0, 1));
+
+function render(context) {
+  const { output, read, set, show } = frame(context, "hexagon", "A model's behaviours in the hexagon", ["behaviours", "tests"]);
+  const [shapes, points] = [svg("g", { "aria-hidden": "true" }), svg("g")];
+  const canvas = picture(HEXAGON_VIEW, "The hexagon of zero-sum behaviours, with one movable point for each behaviour");
+  const chosenText = note();
+  let chosen = 0;
+
+  const move = (i, point) => set({ behaviours: replaced(read().behaviours, i, inside(point)) });
+  const focusLater = () => queueMicrotask(() => points.children[chosen].focus({ preventScroll: true }));
+  function add(point) {
+    const { behaviours } = read();
+    if (behaviours.length >= MAX_BEHAVIOURS) return;
+    chosen = behaviours.length;
+    set({ behaviours: [...behaviours, inside(point)] });
+    focusLater();
+  }
+  function remove() {
+    const { behaviours } = read();
+    if (behaviours.length > 1) set({ behaviours: behaviours.filter((_, i) => i !== chosen) });
+  }
+  function choose(i) {
+    const { behaviours } = read();
+    chosen = Math.min(i, behaviours.length - 1);
+    [...points.children].forEach((point, j) => point.classList.toggle("cb-chosen", j === chosen));
+    fill(chosenText, `Behaviour ${chosen + 1} of ${behaviours.length}: P(+1) on the three tasks is ${tuple(behaviours[chosen])}.`);
+  }
+  function newPoint(i) {
+    const point = handle("cb-blue", {
+      drag: (position) => move(i, fromScreen(position)),
+      nudge([dx, dy]) {
+        const [x, y] = toPlane(read().behaviours[i]);
+        move(i, [x + 0.02 * dx, y - 0.02 * dy]);
+      },
+      remove() { remove(); focusLater(); },
+    });
+    point.addEventListener("focus", () => choose(i));
+    return point;
+  }
+  canvas.addEventListener("dblclick", (event) => {
+    if (!event.target.closest(".cb-handle")) add(fromScreen(pointerPosition(event, canvas)));
+  });
+  const adder = button("Add a behaviour", () => {
+    const angle = 2.4 * read().behaviours.length; // successive points do not pile up
+    add([0.3 * Math.cos(angle), 0.3 * Math.sin(angle)]);
+  });
+  const remover = button("Remove this one", remove);
+
+  function draw({ behaviours, tests }) {
+    const ring = hull(behaviours.map(toPlane));
+    const [eta, stretch] = [inscribedEta(ring), largestStretch(behaviours)];
+    const answers = tests.map((truth) => bestAnswer(ring, truth));
+    const error = sum(answers.map((found) => found.error)) / (tests.length || 1);
+    const [proved, contextual] = [eta > 2 / 3 + 1e-9, stretch < 1 - 1e-7];
+    fill(shapes,
+      polygon(ring.map(toScreen), "cb-hull"), polygon(ringOf(shrunken(eta)), "cb-inscribed"),
+      polygon(ringOf(shrunken(2 / 3)), "cb-dashed"), polygon(ringOf(shrunken(1 / 2)), "cb-dotted"),
+      tests.map((truth, i) => [line(place(truth), place(answers[i].answer), "cb-miss"), cross(place(truth), "cb-cross")]));
+    while (points.children.length > behaviours.length) points.lastChild.remove();
+    while (points.children.length < behaviours.length) points.append(newPoint(points.children.length));
+    behaviours.forEach((v, i) => points.children[i].show(place(v), `Behaviour ${i + 1}`, v[0], tuple(v)));
+    choose(chosen);
+    adder.disabled = behaviours.length >= MAX_BEHAVIOURS;
+    remover.disabled = behaviours.length < 2;
+    fill(output,
+      fact("Largest inscribed η", fixed(eta)),
+      verdict("Theorem 4.1", proved ? "contextual" : "no conclusion", proved),
+      verdict("Exact test", contextual ? "contextual" : "noncontextual", contextual),
+      contextual && fact("Robustness", fixed(1 - stretch)),
+      tests.length > 0 && fact("Unavoidable error (KL)", fixed(error, 4)));
+    return { eta, stretch, error };
+  }
+
+  const disc = range(18).map((i) => inside([Math.cos((i * Math.PI) / 9), Math.sin((i * Math.PI) / 9)]));
+  return show({
+    draw,
+    content: [columns(
+      [fill(canvas, backdrop(), shapes, points), legend(["hull", "convex hull"], ["inscribed", "largest V(η) inside"],
+        ["dashed", "V(2/3)"], ["dotted", "V(1/2)"], ["cross", "test point"])],
+      [output, chosenText, row(adder, remover),
+        note("Drag a point, or tab to it and use the arrow keys. Double-click to add one; Delete removes it.")])],
+    presets: {
+      "Timid": { behaviours: shrunken(0.35) },
+      "Confident": { behaviours: shrunken(0.9) },
+      "Triangle": { behaviours: [0, 2, 4].map((i) => VERTICES[i]) },
+      "Qubit": { behaviours: disc },
+      "Theorem silent": { behaviours: shrunken(0.6) },
+    },
+  });
+}
