@@ -9,7 +9,7 @@ SCRIPTS := book/_ext/node_modules/.ready
 export PATH := $(BIN):$(PATH)
 export CONTEXTBOOK_LIGHT := $(LIGHT)
 
-.PHONY: book test read lab lint pair stills benchmark release-check
+.PHONY: book test read lab lint pair stills benchmark release-check cpu-torch
 
 book: $(SCRIPTS)
 	"$(BIN)/jupyter-book" build . --all --warningiserror --keep-going --quiet
@@ -58,10 +58,7 @@ else
 	@command -v npm >/dev/null || { echo "Install Node.js 20 or later, or micromamba, and try again."; exit 1; }
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "This needs Python 3.11 or later.")'
 	$(PYTHON) -m venv .venv
-	@# On Linux the usual PyTorch brings gigabytes of CUDA, so prefer a CPU build that pip can see.
-	@cpu=$$("$(BIN)/python" -m pip index versions torch 2>/dev/null | grep -o '[0-9.]*+cpu' | head -n 1); \
-		if [ -n "$$cpu" ]; then "$(BIN)/python" -m pip install --quiet "torch==$$cpu"; \
-		else echo "pip sees no CPU-only PyTorch. On Linux, book/manual/install.md says how to save 5 GB."; fi
+	$(MAKE) cpu-torch
 endif
 	"$(BIN)/python" -m pip install --quiet --editable ".[dev]"
 	touch $@
@@ -69,3 +66,9 @@ endif
 $(SCRIPTS): book/_ext/package.json $(READY)
 	cd book/_ext && PATH="$(PATH)" npm install --no-package-lock --no-audit --no-fund --ignore-scripts
 	touch $@
+
+# On Linux the usual PyTorch brings gigabytes of CUDA, so prefer a CPU build that pip can see.
+cpu-torch:
+	@cpu=$$("$(BIN)/python" -m pip index versions torch 2>/dev/null | grep -o '[0-9.]*+cpu' | head -n 1); \
+		if [ -n "$$cpu" ]; then "$(BIN)/python" -m pip install --quiet "torch==$$cpu"; \
+		else echo "pip sees no CPU-only PyTorch. On Linux, book/manual/install.md says how to save 5 GB."; fi

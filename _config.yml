@@ -22,7 +22,7 @@ launch_buttons:
   notebook_interface: jupyterlab
 
 sphinx:
-  extra_extensions: [sphinx.ext.githubpages, sphinx.ext.autodoc]
+  extra_extensions: [sphinx.ext.githubpages]
   local_extensions:
     book_site: book/_ext
   config:
@@ -30,9 +30,14 @@ sphinx:
     language: en
     myst_heading_anchors: 3
     mathjax_path: vendor/mathjax/tex-mml-chtml.js
-    nb_execution_raise_on_error: true
     nb_execution_show_tb: true
     nb_merge_streams: true
+    nb_render_markdown_format: myst
+    autodoc_typehints: none
+    autodoc_member_order: bysource
+    autodoc_inherit_docstrings: false
+    add_module_names: false
+    toc_object_entries: false
     nb_ipywidgets_js: {}
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code

@@ -11,14 +11,17 @@ from typing import Any
 import numpy as np
 import onnx
 import torch
-from onnx import helper, numpy_helper
-
 from contextbook.language.scoring import load_pretrained
+from onnx import helper, numpy_helper
 
 HERE = Path(__file__).parent
 MODULES = HERE / "node_modules"
 PART_BYTES = 20_000_000  # well under GitHub Pages' limit, and little is lost when a download breaks
-RUNTIME = ("ort.wasm.min.mjs", "ort-wasm-simd-threaded.mjs", "ort-wasm-simd-threaded.wasm")
+RUNTIME = (
+    "ort.wasm.min.mjs",
+    "ort-wasm-simd-threaded.mjs",
+    "ort-wasm-simd-threaded.wasm",
+)
 
 
 class CandidateLogits(torch.nn.Module):
@@ -29,9 +32,13 @@ class CandidateLogits(torch.nn.Module):
         self.bert, self.head = model.bert, model.cls.predictions
 
     def forward(self, ids: Any, position: Any, nouns: Any) -> Any:
-        hidden = self.bert.embeddings(input_ids=ids, token_type_ids=torch.zeros_like(ids))
+        hidden = self.bert.embeddings(
+            input_ids=ids, token_type_ids=torch.zeros_like(ids)
+        )
         p = self.head.transform(self.bert.encoder(hidden)[0][0, position])
-        return (p * self.bert.embeddings.word_embeddings(nouns)).sum(-1) + self.head.bias[nouns]
+        return (p * self.bert.embeddings.word_embeddings(nouns)).sum(
+            -1
+        ) + self.head.bias[nouns]
 
 
 def export(model: Any) -> bytes:
@@ -59,14 +66,18 @@ def export(model: Any) -> bytes:
         if tensor.data_type == onnx.TensorProto.FLOAT and len(tensor.dims) == 2:
             name, narrow = tensor.name, numpy_helper.to_array(tensor).astype(np.float16)
             tensor.CopyFrom(numpy_helper.from_array(narrow, f"{name}.half"))
-            widen = helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT)
+            widen = helper.make_node(
+                "Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT
+            )
             exported.graph.node.insert(0, widen)
     return exported.SerializeToString()
 
 
 def _exported(model: Any, cache: Path) -> Path:
     """The folder of parts, made once for each revision of the model and of this file."""
-    stamp = hashlib.sha256(model.config._commit_hash.encode() + Path(__file__).read_bytes())
+    stamp = hashlib.sha256(
+        model.config._commit_hash.encode() + Path(__file__).read_bytes()
+    )
     folder = cache / stamp.hexdigest()[:12]
     if not folder.exists():
         shutil.rmtree(cache, ignore_errors=True)
@@ -86,7 +97,8 @@ def publish(out: Path, cache: Path, *, light: bool) -> None:
     out.mkdir(parents=True)
     library = MODULES / "@huggingface/tokenizers"
     (out / "tokenizer.js").write_text(
-        f"(function(){{const module={{}};{(library / 'dist/tokenizers.min.cjs').read_text('utf-8')}\n"
+        "(function(){const module={};"
+        f"{(library / 'dist/tokenizers.min.cjs').read_text('utf-8')}\n"
         f"window.contextbookTokenizer=new module.exports.Tokenizer("
         f"{json.dumps(json.loads(tokenizer.backend_tokenizer.to_str()))},{{}});}})();",
         "utf-8",
@@ -98,11 +110,22 @@ def publish(out: Path, cache: Path, *, light: bool) -> None:
         shutil.copytree(parts, out / parts.name)
         shutil.copy(HERE / "worker.js", out)
         for name in RUNTIME:  # as .js, which every web server knows to be JavaScript
-            shutil.copy(MODULES / "onnxruntime-web/dist" / name, out / name.replace(".mjs", ".js"))
+            shutil.copy(
+                MODULES / "onnxruntime-web/dist" / name,
+                out / name.replace(".mjs", ".js"),
+            )
         files = [out / RUNTIME[-1], *sorted((out / parts.name).iterdir())]
-        sizes = [[file.relative_to(out).as_posix(), file.stat().st_size] for file in files]
-        version = hashlib.sha256(files[0].read_bytes() + parts.name.encode()).hexdigest()[:12]
-        (out / "manifest.json").write_text(json.dumps({"version": version, "files": sizes}))
+        sizes = [
+            [file.relative_to(out).as_posix(), file.stat().st_size] for file in files
+        ]
+        version = hashlib.sha256(
+            files[0].read_bytes() + parts.name.encode()
+        ).hexdigest()[:12]
+        (out / "manifest.json").write_text(
+            json.dumps({"version": version, "files": sizes})
+        )
         megabytes = round(sum(file.stat().st_size for file in files) / 1e6)
-    site = f"{{megabytes:{megabytes},folder:new URL('.',document.currentScript.src).href}}"
+    site = (
+        f"{{megabytes:{megabytes},folder:new URL('.',document.currentScript.src).href}}"
+    )
     (out / "site.js").write_text(f"window.contextbookBert={site};")

@@ -7,16 +7,19 @@ from typing import Any
 
 import nbformat
 import yaml
-
 from contextbook.teaching.workshop import book_folder, class_copy, relink
 
 
 def repository(app: Any) -> str:
     """OWNER/NAME from the setting in _config.yml, or nothing."""
-    url = yaml.safe_load(Path(app.srcdir, "_config.yml").read_text("utf-8"))["repository"]["url"]
+    url = yaml.safe_load(Path(app.srcdir, "_config.yml").read_text("utf-8"))[
+        "repository"
+    ]["url"]
     found = re.fullmatch(r"https://github\.com/([\w.-]+/[\w.-]+?)(\.git)?/?", url or "")
     if url and not found:
-        raise ValueError("repository.url in _config.yml must be https://github.com/OWNER/NAME")
+        raise ValueError(
+            "repository.url in _config.yml must be https://github.com/OWNER/NAME"
+        )
     return found[1] if found else ""
 
 
@@ -35,7 +38,8 @@ def buttons(app: Any, page: str, context: dict[str, Any]) -> str:
     links = [f'<a href="{here("notebooks.zip", 1)}" download>All notebooks</a>']
     if (book_folder() / name).exists():
         links.insert(
-            0, f'<a href="{here(f"notebooks/{name}", 1)}" download>Download this notebook</a>'
+            0,
+            f'<a href="{here(f"notebooks/{name}", 1)}" download>Download this notebook</a>',
         )
         if repo := repository(app):
             links += [
@@ -53,13 +57,16 @@ def write_notebooks(app: Any, failure: Exception | None) -> None:
     shutil.copytree(book / "images", out / "images")
     shutil.copy(Path(app.srcdir, "environment.yml"), out)  # Binder builds from it
     pages = [
-        p.relative_to(book).as_posix() for p in (*book.glob("*.ipynb"), *book.glob("back/*.md"))
+        p.relative_to(book).as_posix()
+        for p in (*book.glob("*.ipynb"), *book.glob("back/*.md"))
     ]
     names = dict(zip(pages, pages, strict=True))
     (out / "back").mkdir()
     for name in names:
         if name.endswith(".md"):
-            (out / name).write_text(relink((book / name).read_text("utf-8"), name, names), "utf-8")
+            (out / name).write_text(
+                relink((book / name).read_text("utf-8"), name, names), "utf-8"
+            )
             continue
         notebook = class_copy(name, names, solutions=True)
         if repo:

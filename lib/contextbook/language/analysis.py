@@ -85,7 +85,7 @@ def _entropy(counts: NDArray[np.int64]) -> Floats:
 
 def _features(scored: ScoredPairs) -> dict[str, Floats]:
     """Each feature by pair and set of three adjectives."""
-    by_pair = {
+    by_pair: dict[str, NDArray[Any]] = {
         "nouns_entropy": _entropy(scored.counts[:, :2]),
         "distance": scored.distance,
         "bias_difference": scored.bias_difference,
@@ -127,7 +127,7 @@ def summarise(scored: ScoredPairs, seed: int = 0) -> dict[str, Any]:
     values = np.empty((len(scored), len(TRIPLES), len(TARGETS)), np.float32)
     sheaf, cbd = np.empty((2, len(scored), len(TRIPLES)), bool)
     means, squares = np.empty((len(scored), len(_SETS), len(TARGETS))), np.zeros(len(TARGETS))
-    plane, histograms = np.zeros(BINS**2, int), np.zeros((2, 60), int)
+    plane, histograms = np.zeros(BINS**2, np.intp), np.zeros((2, 60), int)
     averaging = (np.arange(len(_SETS))[:, None] == _SET_OF) / 6
     for start in range(0, len(scored), _SLICE):
         rows = slice(start, start + _SLICE)
@@ -137,7 +137,8 @@ def summarise(scored: ScoredPairs, seed: int = 0) -> dict[str, Any]:
         sheaf[rows], cbd[rows] = measures.sheaf_contextual, measures.cbd_contextual
         squares += np.einsum("pit,pit->t", both, both)
         unit = (both / (1, 6)).reshape(-1, 2).clip(0, 1 - 1e-12)
-        plane += np.bincount((unit * BINS).astype(int) @ (BINS, 1), minlength=BINS**2)
+        fine = (unit * BINS).astype(int)
+        plane += np.bincount(fine[:, 0] * BINS + fine[:, 1], minlength=BINS**2)
         coarse = (unit * 60).astype(int)
         coarse[cbd[rows].ravel() & (coarse[:, 1] == 20), 1] = 19  # Δ may have rounded up to 2
         histograms += [np.bincount(column, minlength=60) for column in coarse.T]

@@ -93,6 +93,7 @@ class Scorer:
         )
         self._shortened = self._shorten(network)
         self._network = network.to(self.device, getattr(torch, precision))
+        # On a CPU, larger batches fall out of the cache and run slower.
         self._batch_tokens = 1024 if self.device.type == "cpu" else 32_768
         self._lock = threading.Lock()
 
@@ -134,30 +135,25 @@ class Scorer:
             if len(ids) == 1 and self.tokenizer.decode(ids).strip() == noun
         }
 
-    def _batches(self, sentences: Sequence[str]) -> Iterator[tuple[list[int], NDArray[np.float32]]]:
-        """Sentences of equal length go together, so no work is spent on padding."""
+    def _outputs(self, sentences: Sequence[str]) -> NDArray[np.float32]:
+        """The network's output at each mask. Equal lengths go together, so nothing is padded."""
         texts = [sentence.replace(MASK, self.tokenizer.mask_token) for sentence in sentences]
-        by_length = defaultdict(list)
+        by_length, order, outputs = defaultdict(list), [], []
         with self._lock, torch.inference_mode():
             encoded = self.tokenizer(texts)["input_ids"]
             for row, ids in enumerate(encoded):
                 if ids.count(self.tokenizer.mask_token_id) != 1:
                     raise InputError(f"'{sentences[row]}' must hold exactly one {MASK}.")
                 by_length[len(ids)].append(row)
-            outputs = []
             for length, group in by_length.items():
                 parts = -(-len(group) * length // self._batch_tokens)
                 for rows in (group[part::parts] for part in range(parts)):
                     batch = torch.tensor([encoded[row] for row in rows], device=self.device)
                     self._mask = batch == self.tokenizer.mask_token_id
                     output = self._network(input_ids=batch).logits
-                    output = output[:, 0] if self._shortened else output[self._mask]
-                    outputs.append((rows, output.float().cpu().numpy()))
-        return iter(outputs)
-
-    def _outputs(self, sentences: Sequence[str]) -> NDArray[np.float32]:
-        rows, outputs = zip(*self._batches(sentences), strict=True)
-        return np.concatenate(outputs)[np.argsort(np.concatenate(rows))]
+                    outputs.append(output[:, 0] if self._shortened else output[self._mask])
+                    order += rows
+            return torch.cat(outputs).float().cpu().numpy()[np.argsort(order)]
 
     def prediction_vectors(self, sentences: Sequence[str]) -> NDArray[np.float32]:
         """The vector p of equation (7.1) for each sentence's mask."""

@@ -20,7 +20,7 @@ from contextbook.learning.training import Model
 
 @dataclass(frozen=True, eq=False)
 class _Rotations:
-    """Gates as alternating fixed matrices and phases: bases[k+1] · exp(i·rates[k] @ θ) ⋯ bases[0]."""
+    """Gates as fixed matrices between phases: ⋯ bases[1] · exp(i·rates[0] @ θ) · bases[0]."""
 
     bases: NDArray[np.complex128]
     rates: NDArray[np.float64]
@@ -31,7 +31,8 @@ class _Rotations:
         fixed, *probes = (
             qml.tape.make_qscript(gates)(theta).operations for theta in np.eye(size + 1, size, -1)
         )
-        bases, rates = [np.eye(8, dtype=complex)], []
+        bases = [np.eye(8, dtype=complex)]
+        rates: list[NDArray[np.float64]] = []
         for k, gate in enumerate(fixed):
             bases[-1] = qml.matrix(gate, wire_order=WIRES) @ bases[-1]
             if not gate.data:

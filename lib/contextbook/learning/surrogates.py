@@ -57,7 +57,8 @@ def surrogate_model(
     anchors = np.asarray(inputs, dtype=float)
     if anchors.shape[1:] != (6,) or len(anchors) > MAX_INPUTS or not 1 <= layers <= MAX_LAYERS:
         raise InputError(
-            f"A surrogate takes up to {MAX_INPUTS:,} rows of six features, and 1 to {MAX_LAYERS} layers."
+            f"A surrogate takes up to {MAX_INPUTS:,} rows of six features, "
+            f"and 1 to {MAX_LAYERS} layers."
         )
     triples = half_spectrum(layers, reachable)
 

@@ -35,7 +35,7 @@ def checked(
     if values.ndim != 2 or not values.size:
         raise InputError("Behaviours need one row of numbers per input, all of the same length.")
 
-    def place(row: int, column: int) -> str:
+    def place(row: Any, column: int) -> str:
         return (
             f"{names[0][row]}, {names[1][column]}"
             if names

@@ -118,8 +118,9 @@ def exact_test(
                 agrees = False
             if not agrees:
                 cautions.append(
-                    f"A direction only {whole.extents[other != keep].max():.1g} thick decides the "
-                    f"verdict. It was taken as {'rounding' if other.sum() > keep.sum() else 'real'}. "
+                    f"A direction only {whole.extents[other != keep].max():.1g} thick decides "
+                    "the verdict. It was taken as "
+                    f"{'rounding' if other.sum() > keep.sum() else 'real'}. "
                     "To settle it, declare the model's bias or set the tolerance."
                 )
     doubt = 2 * error / frame.extents.min(initial=1)

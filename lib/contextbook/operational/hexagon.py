@@ -21,7 +21,7 @@ def shrunken_hexagon(eta: float) -> NDArray[np.float64]:
 
 
 def to_plane(behaviours: ArrayLike) -> NDArray[np.float64]:
-    """Drawing coordinates, in which the hexagon is regular and its inscribed circle has radius 1."""
+    """Drawing coordinates, in which the hexagon's inscribed circle has radius 1."""
     return (2 * np.asarray(behaviours, dtype=float) - 1) @ AXES * (2 / 3)
 
 

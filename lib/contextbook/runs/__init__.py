@@ -1,4 +1,4 @@
-"""Long runs and their results. The experiments are the submodules `anaphora`, `rps` and `rematch`."""
+"""The results of long runs. Start one from `anaphora`, `rps` or `rematch`."""
 
 from contextbook.runs.results import load_fits, load_pairs, recorded_sets, report
 from contextbook.runs.store import open_run

@@ -66,12 +66,12 @@ def _sheaf_pairs(
 
 
 def _warn_if_days(scorer: Scorer, found: NounPairs, remaining: int) -> None:
+    trial = np.array([found.words(0)] * (1 if scorer.device.type == "cpu" else 100))
     start = time.perf_counter()
-    score_pairs(scorer, np.array([found.words(0)] * (1 if scorer.device.type == "cpu" else 100)))
-    rate = (1 if scorer.device.type == "cpu" else 100) / (time.perf_counter() - start)
-    if (days := remaining / rate / 86_400) >= 1:
+    score_pairs(scorer, trial)
+    if (days := remaining / len(trial) * (time.perf_counter() - start) / 86_400) >= 1:
         print(
-            f"Scoring {remaining:,} pairs will take about {days:.0f} days on this device. "
+            f"Scoring {remaining:,} pairs will take about {days:.1f} days on this device. "
             "For a fair sample, add --pairs 200; you can extend it later. "
             "You can also stop with Ctrl-C at any time and report on what is done.",
             file=sys.stderr,
@@ -132,7 +132,11 @@ def run_anaphora(
         "precision": precision,
         "shard_pairs": shard_pairs,
     }
-    flags = {"out": Path(out).name, "pairs": pairs, "counts": counts and Path(counts).name}
+    flags: dict[str, Any] = {
+        "out": Path(out).name,
+        "pairs": pairs,
+        "counts": counts and Path(counts).name,
+    }
     flags |= {
         key: value for key, value in settings.items() if key not in ("revision", "counts_sha256")
     }
@@ -161,7 +165,8 @@ def run_anaphora(
         missing = [s for s, size in sizes.items() if held.get(f"pairs-{s:09d}", 0) < size]
         remaining = sum(sizes[start] for start in missing)
         print(
-            f"{len(chosen):,} of the {facts['subset_pairs']:,} {subset} pairs, {remaining:,} to go. "
+            f"{len(chosen):,} of the {facts['subset_pairs']:,} {subset} pairs, "
+            f"{remaining:,} to go. "
             f"Skipped {facts['nouns_skipped']:,} nouns that the model does not hold as one token.",
             file=sys.stderr,
         )

@@ -40,7 +40,7 @@ def load_pairs(source: str | Path) -> ScoredPairs:
 def recorded_sets() -> list[Instance]:
     """BERT's scores for the words of Tables 1 and 2, with nouns and adjectives in every order."""
     sets = json.loads(read_text(RECORDED / "nouns.json.xz"))
-    return [Instance(*(tuple(s[key]) for key in ("nouns", "adjectives", "gaps"))) for s in sets]
+    return [Instance(tuple(s["nouns"]), tuple(s["adjectives"]), tuple(s["gaps"])) for s in sets]
 
 
 def load_fits(source: str | Path) -> pd.DataFrame:

@@ -45,7 +45,7 @@ def contextuality(fit: Fit, encode: Encoding, checkpoint: int = -1) -> dict[str,
 
     tables = {"test": behaviours(test)}
     tables["search"] = np.vstack([tables["test"], widest_behaviours(behaviours)])
-    found = {}
+    found: dict[str, Any] = {}
     for name, table in tables.items():
         verdict = exact_test(table, bias=ConservationLaw.zero_sum(3), tolerance=0)
         found |= {f"stretch_{name}": verdict.stretch, f"eta_{name}": inscribed_eta(table)}

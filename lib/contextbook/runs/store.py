@@ -8,11 +8,12 @@ import shlex
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import metadata
+from importlib.resources.abc import Traversable
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from filelock import FileLock, Timeout
@@ -76,8 +77,8 @@ class Run:
             yield name, arrays
 
 
-def _root(path: Path) -> Path | zipfile.Path:
-    return zipfile.Path(path) if zipfile.is_zipfile(path) else path
+def _root(path: Path) -> Traversable:
+    return cast(Traversable, zipfile.Path(path)) if zipfile.is_zipfile(path) else path
 
 
 def open_run(source: str | Path) -> Run:
@@ -88,7 +89,8 @@ def open_run(source: str | Path) -> Run:
         return open_run(RECORDED / f"{source}.zip")
     if not manifest.is_file():
         raise InputError(
-            f"{source} is not a run: it has no run.json. Recorded runs: {', '.join(recorded_names())}."
+            f"{source} is not a run: it has no run.json. "
+            f"Recorded runs: {', '.join(recorded_names())}."
         )
     try:
         fields = json.loads(manifest.read_bytes())
@@ -116,7 +118,8 @@ def command_line(experiment: str, flags: Mapping[str, Any]) -> str:
 def _versions() -> dict[str, str]:
     versions = {"contextbook": __version__, "python": platform.python_version()}
     for package in ("numpy", "scipy", "torch", "transformers", "jax", "optax", "pennylane"):
-        versions |= {package: found.version for found in metadata.distributions(name=package)}
+        with suppress(metadata.PackageNotFoundError):
+            versions[package] = metadata.version(package)
     return versions
 
 

@@ -11,7 +11,7 @@ from contextbook.language import Instance, summarise
 from contextbook.language.analysis import ScoredPairs
 from contextbook.language.schema import INSTANCES, TRIPLES
 from contextbook.runs import load_pairs, recorded_sets
-from contextbook.show.base import Widget
+from contextbook.show.base import Widget, array_trait
 
 _PRESETS = [
     "apple strawberry red round sweet",
@@ -42,7 +42,7 @@ class Nouns(Widget):
     words = t.List(t.Unicode(), _PRESETS[0].split(), minlen=5, maxlen=5).tag(sync=True)
     presets = t.List(default_value=[words.split() for words in _PRESETS]).tag(sync=True)
     recorded = t.Dict().tag(sync=True)
-    cloud = t.List().tag(sync=True)
+    cloud = array_trait()
 
     def __init__(self, **traits: Any) -> None:
         uniform, swapped = load_pairs("anaphora-uniform"), load_pairs("anaphora-swapped")

@@ -19,7 +19,7 @@ from contextbook.operational.hexagon import zero_sum
 from contextbook.show.base import Widget, array_trait
 
 MAX_BEHAVIOURS = 30
-_START = from_plane([[0.75, 0.1], [0.2, 0.85], [-0.65, 0.45], [-0.6, -0.4], [0.3, -0.6]])
+_START = from_plane([[0.6, 0.05], [0.1, 0.65], [-0.5, 0.3], [-0.45, -0.3], [0.25, -0.45]])
 
 
 class Hexagon(Widget):

@@ -56,8 +56,8 @@ class TableAnalysis:
                 text += f" ({100 * sample.level:g}% interval {low} to {high})"
             lines.append((_NAMES[key], text))
             if sample and (noise := sample.noise.get(key)):
-                floor = f"{noise.mean:.2g} on average, up to {noise.upper:.2g} (p = {noise.p_value:.2g})"
-                lines.append(("  from sampling noise alone", floor))
+                floor = f"{noise.mean:.2g} on average, up to {noise.upper:.2g}"
+                lines.append(("  from sampling noise alone", f"{floor} (p = {noise.p_value:.2g})"))
         return lines
 
     def __repr__(self) -> str:

@@ -32,7 +32,8 @@ def decompose(table: EmpiricalTable) -> Tree:
         for name in context:
             near[name].update(context)
     sizes = {name: math.prod(table.shape(bag)) for name, bag in near.items()}
-    bags, position, total = [], {}, 0
+    bags: list[Context] = []
+    position, total = {}, 0
     while sizes:
         name = min(sizes, key=sizes.__getitem__)
         total += sizes.pop(name)

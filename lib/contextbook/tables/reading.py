@@ -132,8 +132,8 @@ def _check_cover(cover: list[Context]) -> None:
 def _outcomes(tallies: Tallies, weighted: bool) -> dict[str, list[Hashable]]:
     seen: dict[str, set[Hashable]] = defaultdict(set)
     for (_, observables), tally in tallies.items():
-        for name, labels in zip(observables, zip(*tally, strict=True), strict=True):
-            seen[name].update(labels)
+        for name, column in zip(observables, zip(*tally, strict=True), strict=True):
+            seen[name].update(column)
     everywhere = set(seen).intersection(*(observables for _, observables in tallies))
     others = [len(labels) for name, labels in seen.items() if name not in everywhere]
     for name in sorted(everywhere):

@@ -57,6 +57,10 @@ def class_copy(name: str, names: dict[str, str], *, solutions: bool) -> Any:
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             cell.source = relink(cell.source, name, names)
+        else:  # a cell that prints links names their notebooks in quotes
+            cell.source = re.sub(
+                r'(?<=")[\w-]+\.ipynb(?=")', lambda m: names.get(m[0], m[0]), cell.source
+            )
     return notebook
 
 

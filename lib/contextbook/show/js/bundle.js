@@ -54,7 +54,7 @@ function render(context) {
       inputs = range(n).map((i) => range(4).map((c) => html("input", {
         type: "text", maxlength: 12, "aria-label": `Weight of ${outcome(i, c)}`, oninput: (event) => edit(i, c, event.target),
       })));
-      fill(editor, table("Edit any cell. Each row is rescaled to sum to 1.", ["Context", "0, 0", "0, 1", "1, 0", "1, 1"],
+      fill(editor, table("Edit any cell. Rows are rescaled.", ["Context", "0, 0", "0, 1", "1, 0", "1, 1"],
         inputs.map((cells, i) => [pair(i).join(", "), ...cells])));
     }
     fill(problem);

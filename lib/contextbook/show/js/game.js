@@ -25,7 +25,7 @@ function render(context) {
     });
     const canvas = picture("-66 -76 132 126", `Player ${k + 1}'s strategy`);
     fill(canvas, polygon(TRIANGLE, "cb-plain"),
-      [[0, -66], [54, 39], [-54, 39]].map((at, a) => label(at, "RPS"[a] + (a === k ? "★" : ""), "cb-large")), point);
+      [[0, -66], [40, 41], [-40, 41]].map((at, a) => label(at, "RPS"[a] + (a === k ? "★" : ""), "cb-large")), point);
     const text = note();
     return { point, text, node: html("div", {}, canvas, text) };
   });

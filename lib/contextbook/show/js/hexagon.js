@@ -82,7 +82,7 @@ function render(context) {
     draw,
     content: [columns(
       [fill(canvas, backdrop(), shapes, points), legend(["hull", "convex hull"], ["inscribed", "largest V(η) inside"],
-        ["dashed", "V(2/3)"], ["dotted", "V(1/2)"], ["cross", "test point"])],
+        ["dashed", "V(2/3)"], ["dotted", "V(1/2)"], ...(read().tests.length ? [["cross", "test point"]] : []))],
       [output, chosenText, row(adder, remover),
         note("Drag a point, or tab to it and use the arrow keys. Double-click to add one; Delete removes it.")])],
     presets: {

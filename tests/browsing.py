@@ -1,0 +1,88 @@
+"""Chromium, and a web server for the built site."""
+
+import os
+import shutil
+import threading
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+SITE = ROOT / "_build/html"
+PAGES = sorted(
+    p.relative_to(ROOT / "book").with_suffix("").as_posix()
+    for p in ROOT.glob("book/**/*.md")
+    if "_ext" not in p.parts and ".ipynb_checkpoints" not in p.parts
+)
+WIDGETS = {
+    "hexagon": "hexagon",
+    "inequality": "inequality",
+    "game": "game",
+    "bundle": "gluing",
+    "prism": "cbd",
+    "nouns": "nouns",
+    "instances": "instances",
+    "null": "controls",
+}
+
+
+def chromium():
+    names = [os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+class Handler(SimpleHTTPRequestHandler):
+    """Logs paths, and cuts off any file whose name is in `server.broken`."""
+
+    def copyfile(self, source, output):
+        self.server.served.append(self.path)
+        output.write(source.read(1000 if Path(self.path).name in self.server.broken else -1))
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def serving(folder):
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as server:
+        server.served, server.broken = [], set()
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def settle(widget):
+    """The widget's result, once it has drawn it."""
+    return widget.evaluate(
+        """async (root) => {
+            do await new Promise((done) => setTimeout(done)); while (root.ariaBusy === "true");
+            return root.result;
+        }"""
+    )
+
+
+def assign(widget, **traits):
+    widget.evaluate(
+        "(root, traits) => Object.entries(traits).forEach((t) => root.model.set(...t))", traits
+    )
+    return settle(widget)
+
+
+def centre(locator):
+    locator.evaluate("(node) => node.scrollIntoView({block: 'center', behavior: 'instant'})")
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def drag(locator, dx, dy):
+    (x, y), mouse = centre(locator), locator.page.mouse
+    mouse.move(x, y), mouse.down(), mouse.move(x + dx, y + dy, steps=3), mouse.up()
+
+
+def type_words(widget, words):
+    for box, word in zip(widget.locator("form input").all(), words, strict=True):
+        box.fill(word)
+    box.press("Enter")
+    return settle(widget)

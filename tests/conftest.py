@@ -1,0 +1,58 @@
+import json
+import os
+from dataclasses import dataclass
+
+import pytest
+from contextbook.cli import main
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CONTEXTBOOK_NO_SKIPS"):
+        report.outcome = "failed"
+    return report
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+    @property
+    def refusal(self):
+        assert self.code == 1 and not self.out
+        return self.err.splitlines()[-1]
+
+
+@pytest.fixture
+def cli(capsys):
+    def run(*arguments):
+        code = main([str(argument) for argument in arguments])
+        return Outcome(code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(content, name="data.csv"):
+        text = content if isinstance(content, str) else json.dumps(content)
+        (tmp_path / name).write_bytes(text.encode())
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def nltk_data():
+    from contextbook.language.phrases import missing_nltk_data
+
+    if missing := missing_nltk_data():
+        pytest.skip(f"needs NLTK's data: python -m nltk.downloader {' '.join(missing)}")

@@ -1,0 +1,101 @@
+"""Fresh installs of the last commit, outside the checkout. They take many minutes."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from browsing import ROOT
+
+
+def run(*command, cwd, succeeds=True):
+    # Nothing of the checkout's environment may help.
+    path = os.pathsep.join(
+        p for p in os.environ["PATH"].split(os.pathsep) if not p.startswith(str(ROOT))
+    )
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(("MAKE", "PYTHON"))} | {
+        "PATH": path
+    }
+    result = subprocess.run(
+        list(map(str, command)), cwd=cwd, env=environment, capture_output=True, text=True
+    )
+    assert (result.returncode == 0) == succeeds, (result.stdout + result.stderr)[-3000:]
+    return result.stdout if succeeds else result.stderr
+
+
+@pytest.fixture
+def clone(tmp_path):
+    run("git", "clone", ROOT, "clone", cwd=tmp_path)
+    yield tmp_path / "clone"
+    shutil.rmtree(tmp_path)  # an environment takes gigabytes
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_install_runs_every_command(clone, tmp_path, source):
+    def do(program, *arguments, **options):
+        return run(tmp_path / "env/bin" / program, *arguments, cwd=tmp_path, **options)
+
+    def ask(*arguments):
+        return json.loads(do("contextbook", *arguments, "--json"))
+
+    location = f"git+{clone.as_uri()}"
+    if source == "wheel":  # `build` makes the wheel from the sdist
+        run(sys.executable, "-m", "build", cwd=clone)
+        location = next(clone.glob("dist/*.whl")).as_uri()
+    run(os.environ.get("PYTHON", "python3"), "-m", "venv", "env", cwd=tmp_path)
+    do("pip", "install", f"contextbook @ {location}")
+    assert not {"torch", "jax"} & {
+        p["name"] for p in json.loads(do("pip", "list", "--format=json"))
+    }
+    (tmp_path / "table.csv").write_text(
+        "a,b,c,count\n0,1,,5\n1,0,,5\n,0,1,5\n,1,0,5\n0,,1,5\n1,,0,5\n"
+    )
+    (tmp_path / "model.csv").write_text("a,b\n0,0\n0,1\n1,0\n1,1\n")
+    assert ask("table", "table.csv")["strong"] and ask("behaviours", "model.csv")[
+        "robustness"
+    ] == pytest.approx(0.5)
+    assert ask("report", "anaphora")["uniform"]["pairs"] >= 2000
+    assert "05-nouns.ipynb" in ask("workshop", "class", "--track", "short")["written"]
+    words = ["apple", "strawberry", "red", "round", "sweet"]
+    assert "'language' extra" in do("contextbook", "nouns", *words, succeeds=False)
+    assert "'learning' extra" in do("contextbook", "run", "rps", "--out", "rps", succeeds=False)
+
+    run("make", "-C", clone, "cpu-torch", f"BIN={tmp_path / 'env/bin'}", cwd=tmp_path)
+    do("pip", "install", f"contextbook[notebooks] @ {location}")
+    assert ask("doctor")["ok"] and round(ask("nouns", *words)["signalling_fraction"], 2) == 0.79
+    assert ask("run", "anaphora", "--out", "pairs", "--pairs", 2)["uniform"]["instances"] == 120
+    assert len(ask("run", "rps", "--out", "rps", "--seeds", 1, "--steps", 40)["paper"]) == 4
+    assert ask(
+        "run", "rematch", "--out", "rematch", "--sets", 1, "--steps", 40, "--model", "zero-sum"
+    )["1500"]
+    do("jupyter-execute", "class/04-inequality.ipynb", "class/05-nouns.ipynb")
+
+
+@pytest.mark.parametrize("route", [[], ["CONDA=", "LIGHT=1"]], ids=["conda", "venv"])
+def test_make_book_from_nothing(clone, route):
+    run("make", "book", *route, cwd=clone)
+    assert (clone / "_build/html/book/hexagon.html").exists()
+    assert (
+        (clone / ".venv/conda-meta").exists()
+        == (clone / "_build/html/_static/bert/worker.js").exists()
+        == (not route)
+    )
+    assert not run("git", "status", "--porcelain", cwd=clone)
+
+
+def test_the_workflow_passes_actionlint(tmp_path):
+    conda = next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])))
+    run(
+        conda,
+        "create",
+        "--yes",
+        "--prefix",
+        tmp_path / "lint",
+        "--channel",
+        "conda-forge",
+        "actionlint",
+        cwd=tmp_path,
+    )
+    assert run(tmp_path / "lint/bin/actionlint", cwd=ROOT) == ""

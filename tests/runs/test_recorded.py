@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+from contextbook.language import read_counts
+from contextbook.runs import load_fits, load_pairs, open_run, recorded_sets, report
+from contextbook.runs.anaphora import run_anaphora
+from contextbook.runs.rematch import tune_shard
+from contextbook.runs.store import recorded_names
+from pytest import approx
+
+# Final test KL × 1000 and train NLL in an independent reproduction, merlinquantum/reproduced_papers
+REPRODUCED = {
+    "released": {
+        "biased": (4.6, 0.681),
+        "generic": (9.6, 0.685),
+        "surrogate-1": (7.5, 0.6765),
+        "surrogate-2": (12.7, 0.6588),
+    },
+    "paper": {
+        "biased": (5.1, 0.681),
+        "generic": (7.0, 0.679),
+        "surrogate-1": (5.4, 0.6765),
+        "surrogate-2": (19, 0.6588),
+    },
+}
+
+
+def test_figure_8_matches_an_independent_reproduction(cli):
+    found = cli("report", "rps", "--json").json
+    for protocol, models in REPRODUCED.items():
+        for model, (kl, nll) in models.items():
+            ours = found[protocol][model]
+            assert ours["seeds"] == 20
+            assert 1000 * ours["test_kl"] == approx(kl, rel=0.15) and ours["train_nll"] == approx(
+                nll, abs=0.002
+            )
+
+
+def test_a_slice_of_the_training_runs_repeats(cli, tmp_path):
+    flags = ["--protocol", "released", "--seeds", 1, "--model", "biased", "surrogate-1"]
+    assert cli("run", "rps", "--out", tmp_path, *flags).code == 0
+    recorded = load_fits("rps").query("protocol == 'released' and seed == 0").set_index("model")
+    for fit in load_fits(tmp_path).itertuples():
+        assert fit.test_kl == approx(recorded["test_kl"][fit.model], rel=0.02)
+
+
+def test_a_slice_of_the_rematch_repeats():
+    again = tune_shard("noncontextual", 1500, 0, 1000)
+    (recorded,) = (
+        load_fits("rematch").query("model == 'noncontextual' and data_set == 0").itertuples()
+    )
+    assert (again["test_kl"], again["stretch_search"]) == approx(
+        (recorded.test_kl, recorded.stretch_search), rel=0.02
+    )
+
+
+@pytest.mark.parametrize("name", ["uniform", "similar", "swapped", "distilbert", "roberta"])
+def test_a_slice_of_each_scoring_run_repeats(tmp_path, name):
+    settings = open_run(f"anaphora-{name}").settings
+    run_anaphora(tmp_path, pairs=1, **{key: settings[key] for key in ("model", "subset", "swap")})
+    again, recorded = load_pairs(tmp_path), load_pairs(f"anaphora-{name}")[:1]
+    assert open_run(tmp_path).settings == settings and (again.words == recorded.words).all()
+    for field in ("gaps", "counts", "distance", "bias_difference", "percentile"):
+        np.testing.assert_allclose(getattr(again, field), getattr(recorded, field), atol=1e-3)
+
+
+def test_the_recorded_scale(cli):
+    assert {name: part["instances"] for name, part in report("anaphora").items()} == {
+        "uniform": 120_000,
+        "similar": 120_000,
+    }
+    assert "0.163% of the 1,228,505 pairs" in cli("report", "anaphora").out
+    assert len(recorded_sets()) == 26 * 12
+    assert "CC BY-SA" in read_counts().provenance["credit"]
+
+
+@pytest.mark.parametrize("name", recorded_names())
+def test_every_recorded_run_says_how_it_was_made(cli, name):
+    first = open_run(name).history[0]
+    assert first["command"].startswith("contextbook run") and "numpy" in first["versions"]
+    assert cli("report", name).code == 0

@@ -1,0 +1,120 @@
+"""The import rules, the public API and the wheel."""
+
+import ast
+import doctest
+import importlib
+import re
+import subprocess
+import sys
+import zipfile
+
+import pytest
+from browsing import ROOT
+from contextbook.cli import build_parser
+
+PACKAGE = ROOT / "lib/contextbook"
+MODULES = {
+    ".".join(p.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): p
+    for p in PACKAGE.rglob("*.py")
+}
+LAYERS = [
+    "errors",
+    "files",
+    "solver",
+    "tables",
+    "operational",
+    "learning",
+    "language",
+    "runs",
+    "show",
+    "teaching",
+    "cli",
+    "__main__",
+]
+PUBLIC = sorted(name for name, path in MODULES.items() if "__all__" in path.read_text("utf-8"))
+
+
+def test_a_part_imports_only_those_above_it():
+    edges = set()
+    for name, path in MODULES.items():
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                assert not getattr(node, "level", 0), "imports are absolute"
+                targets = [
+                    ".".join(filter(None, [getattr(node, "module", ""), alias.name]))
+                    for alias in node.names
+                ]
+                edges |= {
+                    (name.split(".")[1], t.split(".")[1])
+                    for t in targets
+                    if t.startswith("contextbook.") and "." in name
+                }
+    edges = {(a, b) for a, b in edges if b != "__version__"}
+    assert ("runs", "learning") in edges and ("language", "learning") not in edges
+    assert not [(a, b) for a, b in edges if LAYERS.index(b) > LAYERS.index(a)]
+
+
+WITHOUT_EXTRAS = """
+import sys
+extras = "jax optax pennylane torch transformers nltk distributed"
+sys.modules.update(dict.fromkeys(extras.split()))
+from contextbook import language, learning, operational, runs, show, tables, teaching
+from contextbook.cli import main
+show.Nouns(), learning.draw_games()
+assert main(["report", "anaphora"]) == main(["report", "rps"]) == 0
+assert main("nouns cat dog red old big".split()) == main("run rps --out unused".split()) == 1
+"""
+
+
+def test_the_base_install_needs_no_extras_and_names_them():
+    result = subprocess.run([sys.executable, "-c", WITHOUT_EXTRAS], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    assert re.findall(r"the '(\w+)' extra", result.stderr) == ["language", "learning"]
+
+
+@pytest.mark.parametrize(
+    "name", sorted(n for n, path in MODULES.items() if ">>>" in path.read_text("utf-8"))
+)
+def test_docstring_examples(name):
+    failed, tried = doctest.testmod(importlib.import_module(name))
+    assert tried and not failed
+
+
+def test_the_manual_covers_every_public_module_and_flag():
+    reference = (ROOT / "book/manual/api.md").read_text("utf-8")
+    assert sorted(re.findall(r"automodule:: (\S+)", reference)) == PUBLIC
+
+    def flags(parser):
+        for action in parser._actions:
+            yield from action.option_strings
+            for sub in action.choices.values() if isinstance(action.choices, dict) else []:
+                yield from flags(sub)
+
+    commands = (ROOT / "book/manual/commands.md").read_text("utf-8")
+    assert not [flag for flag in flags(build_parser()) if flag not in commands]
+
+
+def test_the_wheel_holds_the_package_its_scripts_and_the_notebooks(tmp_path):
+    subprocess.run(
+        [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT],
+        check=True,
+        capture_output=True,
+    )
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path / "site")
+        held = {name for name in wheel.namelist() if "dist-info" not in name}
+    expected = {
+        p.relative_to(PACKAGE.parent).as_posix() for p in PACKAGE.rglob("*.*") if p.suffix != ".pyc"
+    }
+    for pattern in ("*.ipynb", "images/*", "back/*.md"):
+        expected |= {
+            f"contextbook/notebooks/{p.relative_to(ROOT / 'book').as_posix()}"
+            for p in ROOT.glob(f"book/{pattern}")
+        }
+    assert held == expected
+    subprocess.run(
+        [sys.executable, "-m", "contextbook", "workshop", "class"],
+        cwd=tmp_path / "site",
+        check=True,
+    )
+    assert (tmp_path / "site/class/images/bert.svg").exists()
