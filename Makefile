@@ -22,6 +22,7 @@ $(SITE): $(SOURCES) $(SCRIPTS)
 	$(MAKE) book
 
 test: $(SITE)
+	@test -f _build/html/_static/bert/manifest.json || $(MAKE) book LIGHT=
 	"$(BIN)/pytest"
 
 read: $(SITE)

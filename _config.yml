@@ -36,6 +36,7 @@ sphinx:
     autodoc_typehints: none
     autodoc_member_order: bysource
     autodoc_inherit_docstrings: false
+    autodoc_preserve_defaults: true
     add_module_names: false
     toc_object_entries: false
     nb_ipywidgets_js: {}

@@ -22,7 +22,6 @@ dependencies:
   - pyarrow
   - tqdm
   - filelock
-  - threadpoolctl
   # Learning. PennyLane 0.45 crashes with JAX 0.11.
   - jax>=0.10,<0.11
   - jaxlib=*=cpu*
@@ -36,7 +35,7 @@ dependencies:
   - distributed
   # Checks
   - pytest
-  - ruff
+  - ruff=0.16 # its formatting changes between versions
   - mypy
   - python-build
   - hatchling

@@ -36,7 +36,7 @@ def pairwise_signalling(table):
         shared = [name for name in table.contexts[i] if name in table.contexts[j]]
         for event in table.events(shared):
             equations.append(
-                [((k == i) - (k == j)) * (tuple(e[n] for n in shared) == event) for k, e in cells]
+                [((k == i) - (k == j)) * (tuple(map(e.get, shared)) == event) for k, e in cells]
             )
     bounds = [(0, p) for p in np.concatenate(table.rows)]
     mass = [-float(k == 0) for k, _ in cells]

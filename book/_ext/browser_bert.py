@@ -95,12 +95,19 @@ def publish(out: Path, cache: Path, *, light: bool) -> None:
     tokenizer, model = load_pretrained()
     shutil.rmtree(out, ignore_errors=True)
     out.mkdir(parents=True)
+    rules = json.loads(tokenizer.backend_tokenizer.to_str())
+    # JavaScript lowers a word's last Σ to ς, and Python's tokenizer to σ.
+    sigma = {"type": "Replace", "pattern": {"String": "Σ"}, "content": "σ"}
+    rules["normalizer"] = {
+        "type": "Sequence",
+        "normalizers": [sigma, rules["normalizer"]],
+    }
     library = MODULES / "@huggingface/tokenizers"
     (out / "tokenizer.js").write_text(
         "(function(){const module={};"
         f"{(library / 'dist/tokenizers.min.cjs').read_text('utf-8')}\n"
         f"window.contextbookTokenizer=new module.exports.Tokenizer("
-        f"{json.dumps(json.loads(tokenizer.backend_tokenizer.to_str()))},{{}});}})();",
+        f"{json.dumps(rules)},{{}});}})();",
         "utf-8",
     )
     shutil.copy(library / "LICENSE", out / "tokenizer.LICENSE")

@@ -13,13 +13,12 @@ from typing import Any
 from contextbook import __version__
 from contextbook.errors import EXTRAS, InputError, InputNotice, install_hint
 
-BERT = "google-bert/bert-base-uncased"
 Output = tuple[Any, str]  # for --json, and for people
 
 
-def _nouns(words: list[str], file: str | None, model: str, template: str) -> Output:
+def _nouns(words: list[str], file: str | None, model: str | None, template: str) -> Output:
     from contextbook.language import TEMPLATES
-    from contextbook.language.schema import clean_words
+    from contextbook.language.schema import BERT, clean_words
     from contextbook.language.sets import read_sets
 
     if len(words) != (0 if file else 5):
@@ -38,6 +37,7 @@ def _nouns(words: list[str], file: str | None, model: str, template: str) -> Out
     each(clean_words)
     from contextbook.language.scoring import load_scorer
 
+    model = model or BERT
     scorer = load_scorer(model)
     each(scorer.check)  # every row is checked before any is scored
     instances = each(lambda nouns, adjectives: scorer.score(nouns, adjectives, TEMPLATES[template]))
@@ -145,7 +145,7 @@ def build_parser() -> argparse.ArgumentParser:
     add = command(commands, "nouns", _nouns, "score two nouns and three adjectives")
     add("words", nargs="*", metavar="WORD", help="N1 N2 A1 A2 A3")
     add("--file", metavar="CSV", help="many sets, in five columns")
-    add("--model", default=BERT, help="a masked language model's name or folder")
+    add("--model", help="a masked language model's name or folder")
     add("--template", default="paper", choices=["paper", "natural", "verb", "preposition"])
 
     add = command(commands, "table", _table, "measure the contextuality of an empirical table")

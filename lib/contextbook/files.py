@@ -24,7 +24,7 @@ from contextbook.errors import InputError, InputNotice
 COMPRESSORS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
 MAX_BYTES = 200_000_000
 BOOKKEEPING = {"id", "index", "row", "trial", "input", "preparation", "name", "date", "time"}
-BOOKKEEPING |= {"timestamp", "note", "notes", "comment", "comments"}
+BOOKKEEPING |= {"timestamp", "note", "notes", "comment", "comments", "remark", "remarks"}
 
 
 @contextmanager
@@ -83,8 +83,6 @@ class Sheet:
     def data_columns(self) -> list[int]:
         """The positions of all columns but row numbers and remarks, each name checked."""
         names = [name.casefold() for name in self.header]
-        if re.fullmatch(r"[-+\d.,/%e ]+", "".join(names)):
-            raise InputError("The first row holds numbers. Put the columns' names above it.")
         for name, times in Counter(names).items():
             if times > 1:
                 raise InputError(f"Two columns are named '{name}'. Rename one of them.")
@@ -141,6 +139,8 @@ def parse_sheet(text: str) -> Sheet:
         if _filled(cells) + (not cells[0] and _filled(cells) > 1) >= usual
     )
     header, body = rows[start][1], rows[start + 1 :]
+    if re.fullmatch(r"[-+.]*\d[-+\d.,/%e]*", "".join(header)):
+        raise InputError("The first row holds numbers. Put the columns' names above it.")
     named = [i for i, name in enumerate(header) if name]
     indexed = not header[0] and len({cells[0] for _, cells in body}) == len(body)
     table = []

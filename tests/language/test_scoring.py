@@ -97,7 +97,7 @@ def test_another_architecture_runs_whole_from_a_folder(tmp_path):
 
     tokenizer = load_scorer().tokenizer
     plain = ElectraForMaskedLM(
-        ElectraConfig(embedding_size=8, hidden_size=8, num_hidden_layers=1, initializer_range=1)
+        ElectraConfig(embedding_size=8, hidden_size=8, num_hidden_layers=1, initializer_range=1.0)
     ).eval()
     plain.save_pretrained(tmp_path), tokenizer.save_pretrained(tmp_path)
     instance = score(["cat", "dog"], ["red", "big", "old"], model=str(tmp_path))

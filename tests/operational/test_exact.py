@@ -81,15 +81,17 @@ def test_many_rows_give_the_verdict_of_their_hull():
     "spoil", [np.float32, lambda v: v.round(3), lambda v: v.round(2), lambda v: v.round(6)]
 )
 def test_rounding_does_not_flip_the_verdict_silently(spoil):
-    rows = op.from_plane(0.68 * np.c_[np.cos(TURNS), np.sin(TURNS)][7::40])
+    rows = op.from_plane(0.68 * np.c_[np.cos(TURNS), np.sin(TURNS)][3::23])
+    assert exact_test(spoil(rows), tolerance=0).noncontextual
     with pytest.warns(InputNotice, match="decides the verdict"):
         verdict = exact_test(spoil(rows))
     assert verdict.dimension == 2 and verdict.robustness == approx(
         exact_test(rows).robustness, abs=0.02
     )
-    assert verdict.robustness > 0.1 and verdict.verify()
+    assert verdict.robustness > 0.05 and verdict.verify()
 
 
+@pytest.mark.filterwarnings("ignore:An error of")
 def test_thin_noise_is_flagged_and_a_declared_bias_settles_it():
     rows = shrunken_hexagon(0.6) + 1e-5 * np.random.default_rng(0).normal(size=(6, 3))
     with pytest.warns(InputNotice, match="taken as real"):

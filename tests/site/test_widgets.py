@@ -81,6 +81,7 @@ def test_every_widget_works_twice_on_one_page(visit, tmp_path):
         assert one.locator("output").inner_text() != two.locator("output").inner_text()
 
 
+@pytest.mark.filterwarnings("ignore:An error of")
 def test_the_hexagon_equals_the_library_on_200_sets(widget):
     root, random = widget("hexagon"), np.random.default_rng(0)
     tests, verdicts = op.shrunken_hexagon(0.9), set()

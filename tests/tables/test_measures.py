@@ -235,6 +235,10 @@ def test_pr_like_forms_agree_with_the_programs(rank):
         slow = analyse(tables.pr_like_table(epsilon)).as_dict()
         assert slow["contextual_fraction"] == 1
         assert {k: v[i] for k, v in vars(fast).items()} == approx({k: slow[k] for k in vars(fast)})
+
+
+@pytest.mark.parametrize("rank", range(3, 9))
+def test_the_bounds_on_direct_influence_are_attained(rank):
     corners = tables.pr_like_measures(
         list(itertools.product([-0.5, 0.5], repeat=rank))
     ).direct_influence

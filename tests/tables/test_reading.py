@@ -81,15 +81,24 @@ def test_counts_give_intervals_for_people(cli, save):
         (CSV.replace(",23,", ",1.000,"), "ambiguous"),
         (CSV.replace("0,0,23", "0,,23"), "Is a cell missing"),
         (CSV + "0,0,1,,,oops\n", "Line 18 has a value"),
+        (CSV.replace("0,0,23", "#DIV/0!,0,23"), "an error and no outcome"),
         (CSV.replace("b2", "A1"), "Two columns are named 'a1'"),
         (CSV.partition("\n")[2], "first row holds numbers"),
         (COUNTS.to_csv(index=False, na_rep="-"), "one context"),
         ('{"contexts": 3, "table": []}', "must be a list"),
         ('{"contexts": ', "not valid JSON"),
     ],
+    ids=lambda value: value[:20],
 )
 def test_doubtful_files_are_refused_with_the_cause(cli, save, text, cause):
     assert cause in cli("table", save(text)).refusal
+
+
+def test_surprising_readings_come_with_a_notice(cli, save):
+    lost = cli("table", save(CSV.replace("0,0,23", "lost,0,23")), "--resamples", 0)
+    assert "under a1, 'lost' was read as an outcome" in lost.err
+    bare = cli("table", save(COUNTS.drop(columns="count").to_csv(index=False)), "--resamples", 0)
+    assert "'count' column missing" in bare.err
 
 
 def entry(rows):

@@ -123,7 +123,7 @@ def exact_test(
                     f"{'rounding' if other.sum() > keep.sum() else 'real'}. "
                     "To settle it, declare the model's bias or set the tolerance."
                 )
-    doubt = 2 * error / frame.extents.min(initial=1)
+    doubt = 2 * error / frame.extents.min() if len(frame.axes) > 1 else 0
     if abs(stretch - 1) < doubt and (error > FLOAT32_ERROR or abs(stretch - 1) > 1e-9):
         cautions.append(f"An error of {error:g} in the entries could change this verdict.")
     for caution in cautions:

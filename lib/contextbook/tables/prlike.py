@@ -30,7 +30,8 @@ def pr_like_measures(epsilon: ArrayLike) -> PRLikeMeasures:
     e = np.asarray(epsilon, dtype=float)
     if e.ndim == 0 or e.shape[-1] < 2 or not (np.abs(e) <= 1).all():
         raise InputError("A PR-like table needs two or more values of ε, each from −1 to 1.")
-    signalling = np.abs(e).max(axis=-1)
+    # With two contexts, both hold the same pair and their supports never meet.
+    signalling = np.abs(e).max(axis=-1) if e.shape[-1] > 2 else np.ones(e.shape[:-1])
     influence = np.abs(np.diff(e)).sum(axis=-1) + np.abs(e[..., -1] + e[..., 0])
     margin = 2 - influence
     # On the boundary Δ = 2, rounding in the sum must not decide the verdict.
@@ -66,5 +67,7 @@ def direct_influence_bounds(
     signalling_fraction: ArrayLike, rank: int
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """The least and the greatest Δ of a PR-like table with this SF and this many contexts."""
+    if rank < 3:
+        raise InputError("SF bounds Δ only with three or more contexts.")
     sf = np.asarray(signalling_fraction, dtype=float)
     return 2 * sf, 2 * (rank if rank % 2 else rank - 1) * sf

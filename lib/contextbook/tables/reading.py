@@ -60,6 +60,9 @@ def _from_sheet(sheet: Sheet) -> EmpiricalTable:
         [tally.get(event, 0) for event in itertools.product(*map(outcomes.__getitem__, names))]
         for (_, names), tally in tallies.items()
     ]
+    if count is None and probability is None and max(map(max, rows)) == 1:
+        message = "Each row was read as one trial, and none repeats. Is a 'count' column missing?"
+        warnings.warn(message, InputNotice, 3)
     if probability is None:
         return EmpiricalTable.from_counts(cover, rows, outcomes)
     return EmpiricalTable.from_probabilities(cover, rows, outcomes)
@@ -87,6 +90,8 @@ def _tally(
                 "empty. Leave it empty if it was not measured, or give the outcome another name."
             )
         seen = {name: label for name, label in seen.items() if name not in marked}
+        if failed := [v for v in seen.values() if re.fullmatch(r"#[a-z/0]+[!?]|-?inf", str(v))]:
+            raise InputError(f"Line {line} has '{failed[0]}', which is an error and no outcome.")
         if not seen:
             raise InputError(f"Line {line} has no outcome for any observable.")
         name, observables = "" if context is None else str(_label(cells[context])), tuple(seen)
@@ -146,7 +151,11 @@ def _outcomes(tallies: Tallies, weighted: bool) -> dict[str, list[Hashable]]:
             )
         if others:
             warnings.warn(f"'{name}' was read as an observable in every context.", InputNotice, 4)
-    for labels in seen.values():
+    for name, labels in seen.items():
+        words = sorted(label for label in labels if isinstance(label, str))
+        if 0 < len(words) < len(labels):
+            message = f"Among the numbers under {name}, '{words[0]}' was read as an outcome."
+            warnings.warn(message, InputNotice, 4)
         if len(labels) == 1:  # the other outcome never happened
             labels |= next((s for s in seen.values() if labels < s and len(s) == 2), {"(other)"})
     return {
