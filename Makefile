@@ -23,7 +23,7 @@ $(SITE): $(SOURCES) $(SCRIPTS)
 
 test: $(SITE)
 	@test -f _build/html/_static/bert/manifest.json || $(MAKE) book LIGHT=
-	"$(BIN)/pytest"
+	OMP_NUM_THREADS=1 "$(BIN)/pytest" --quiet --numprocesses 2 --dist loadfile
 
 read: $(SITE)
 	@echo "The book is at http://127.0.0.1:$(PORT)/ until you press Ctrl-C."

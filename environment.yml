@@ -35,6 +35,7 @@ dependencies:
   - distributed
   # Checks
   - pytest
+  - pytest-xdist
   - ruff=0.16 # its formatting changes between versions
   - mypy
   - python-build

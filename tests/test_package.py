@@ -57,7 +57,11 @@ def test_a_part_imports_only_those_above_it():
 WITHOUT_EXTRAS = """
 import sys
 extras = "jax optax pennylane torch transformers nltk distributed"
-sys.modules.update(dict.fromkeys(extras.split()))
+class Uninstalled:
+    def find_spec(name, *_):
+        if name in extras.split():
+            raise ModuleNotFoundError(name=name)
+sys.meta_path.insert(0, Uninstalled)
 from contextbook import language, learning, operational, runs, show, tables, teaching
 from contextbook.cli import main
 show.Nouns(), learning.draw_games()

@@ -1,3 +1,8 @@
+import os
+import socket
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
@@ -68,7 +73,20 @@ def test_refusals_name_the_word_and_the_cause(cli, save, words, cause):
     assert cause in refusal and "Line 3" in refusal
 
 
-def test_a_model_that_cannot_be_had_gives_one_message(cli, tmp_path):
+def test_a_model_that_cannot_be_downloaded_gives_one_message(tmp_path):
+    with socket.socket() as silent:  # bound but not listening, so it refuses connections
+        silent.bind(("127.0.0.1", 0))
+        hub = {
+            "HF_ENDPOINT": f"http://127.0.0.1:{silent.getsockname()[1]}",
+            "HF_HUB_CACHE": str(tmp_path),
+        }
+        command = [sys.executable, "-m", "contextbook", "nouns", "cat", "dog", "a", "b", "c"]
+        result = subprocess.run(command, env=os.environ | hub, capture_output=True, text=True)
+    assert result.returncode == 1 and result.stderr.count("\n") == 1
+    assert "Check the name and your connection" in result.stderr
+
+
+def test_a_folder_without_a_model_gives_one_message(cli, tmp_path):
     outcome = cli("nouns", "cat", "dog", "a", "b", "c", "--model", tmp_path)
     assert "Cannot load" in outcome.refusal and outcome.err.count("\n") == 1
 

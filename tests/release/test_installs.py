@@ -15,9 +15,9 @@ def run(*command, cwd, succeeds=True):
     path = os.pathsep.join(
         p for p in os.environ["PATH"].split(os.pathsep) if not p.startswith(str(ROOT))
     )
-    environment = {k: v for k, v in os.environ.items() if not k.startswith(("MAKE", "PYTHON"))} | {
-        "PATH": path
-    }
+    environment = {
+        k: v for k, v in os.environ.items() if not k.startswith(("MAKE", "PYTHON", "NLTK"))
+    } | {"PATH": path}
     result = subprocess.run(
         list(map(str, command)), cwd=cwd, env=environment, capture_output=True, text=True
     )

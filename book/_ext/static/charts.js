@@ -7,10 +7,14 @@
     const spec = JSON.parse(holder.querySelector("script").textContent);
     delete spec.$schema; // it names version 5 for JupyterLab's sake
     const text = { labelColor: ink, titleColor: ink };
-    const config = { background: "transparent", text: { color: ink }, legend: text, axis: { ...text, gridColor: rule } };
+    const config = { aria: false, background: "transparent", text: { color: ink }, legend: text, axis: { ...text, gridColor: rule } };
     const target = holder.querySelector("div") ?? holder.appendChild(document.createElement("div"));
     views.get(holder)?.finalize();
     views.set(holder, await vegaEmbed(target, spec, { mode: "vega-lite", renderer: "svg", actions: false, config }));
+    // To a screen reader, a chart is one picture, described by the caption under it.
+    const caption = holder.closest(".cell").nextElementSibling?.textContent ?? "A chart";
+    target.querySelector("svg").setAttribute("role", "img");
+    target.querySelector("svg").setAttribute("aria-label", caption);
   }
   let theme, queue = Promise.resolve();
   function drawAll() {

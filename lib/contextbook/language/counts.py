@@ -62,12 +62,13 @@ def write_counts(counts: Counts, path: str | Path) -> None:
     write_atomically(path, compressor.compress(data) if compressor else data)
 
 
-def read_counts(path: str | Path = SHIPPED) -> Counts:
+def read_counts(path: str | Path | None = None) -> Counts:
     """Read a counts file; by default, the one made from Simple English Wikipedia.
 
     >>> read_counts().phrases["red", "apple"] > 0
     True
     """
+    path = path or SHIPPED
     sheet = parse_sheet(read_text(path))
     provenance = {}
     for title in sheet.titles:

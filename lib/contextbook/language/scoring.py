@@ -1,72 +1,21 @@
 """Ask a masked language model which of two nouns fills the mask."""
 
 import hashlib
-import os
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from transformers import AutoModelForMaskedLM, AutoTokenizer
-from transformers.utils import logging
 
 from contextbook.errors import InputError
+from contextbook.language.loading import load_pretrained, pick_device
 from contextbook.language.schema import BERT, MASK, PAPER, Instance, Template, clean_words
 
 __all__ = ["Scorer", "load_pretrained", "load_scorer", "score"]
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """Loading a masked model reports the unused next-sentence head, which alarms readers."""
-    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)
-        if bars and not os.environ.get("HF_HUB_DISABLE_PROGRESS_BARS"):
-            logging.enable_progress_bar()
-
-
-def load_pretrained(name: str = BERT) -> tuple[Any, Any]:
-    """A tokenizer and a float32 masked language model: from the cache, or else the hub."""
-    # The cache comes first, so that a room with bad wifi never waits on the network.
-    for local in (True, False):
-        try:
-            with _quietly():
-                model, report = AutoModelForMaskedLM.from_pretrained(
-                    name, dtype=torch.float32, local_files_only=local, output_loading_info=True
-                )
-                tokenizer = AutoTokenizer.from_pretrained(name, local_files_only=local)
-        except Exception as error:  # the hub client raises its HTTP library's errors too
-            failure = error
-            continue
-        if report["missing_keys"] or tokenizer.mask_token is None:
-            raise InputError(f"'{name}' has no trained masked-word head. Try {BERT}.")
-        if len(tokenizer) > len(tokenizer.all_special_ids):  # else the cache lacks its files
-            return tokenizer, model.eval()
-        failure = OSError("no vocabulary")
-    raise InputError(
-        f"Cannot load '{name}' as a masked language model ({type(failure).__name__}). Check the "
-        "name and your connection to huggingface.co, or give the folder of a saved model."
-    )
-
-
-def pick_device(name: str | None) -> Any:
-    if name is None:
-        gpus = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
-        name = next((gpu for gpu, present in gpus.items() if present), "cpu")
-    try:
-        return torch.empty(1, device=name).device
-    except (RuntimeError, AssertionError, ImportError):
-        raise InputError(f"PyTorch cannot use the device '{name}' here. Try cpu.") from None
 
 
 class Scorer:

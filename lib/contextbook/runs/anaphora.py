@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy.stats import rankdata
 
 from contextbook.errors import InputError
-from contextbook.language.counts import SHIPPED, read_counts
+from contextbook.language.counts import read_counts
 from contextbook.language.pairs import NounPairs, find_pairs
 from contextbook.language.schema import BERT, SENTENCES, pair_sentences
 from contextbook.language.scoring import Scorer, load_scorer
@@ -101,7 +101,7 @@ def run_anaphora(
         raise InputError("The subset must be uniform or similar.")
     if not 1 <= shard_pairs <= 1000 or (pairs is not None and pairs < 1):
         raise InputError("Ask for at least one pair, and 1 to 1,000 pairs in a shard.")
-    phrases = read_counts(counts or SHIPPED)
+    phrases = read_counts(counts)
     scorer = load_scorer(model, "cpu" if scheduler else device, precision)
     nouns = sorted({noun for _, noun in phrases.phrases})
     vocabulary = scorer.whole_nouns(nouns) if nouns else {}

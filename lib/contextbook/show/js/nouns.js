@@ -98,7 +98,13 @@ function render(context) {
     submit(tried[0].words);
   });
 
-  const form = html("form", { onsubmit(event) { event.preventDefault(); submit(typed()); } },
+  function onsubmit(event) {
+    event.preventDefault();
+    submit(typed());
+  }
+  // JupyterLab keeps Enter from submitting a form, so we handle the key ourselves.
+  const onkeydown = (event) => event.key === "Enter" && !event.isComposing && inputs.includes(event.target) && onsubmit(event);
+  const form = html("form", { onsubmit, onkeydown },
     html("div", { class: "cb-words" }, inputs.map((input, i) =>
       html("label", { class: "cb-field" }, html("span", { class: "cb-note" }, i < 2 ? `Noun ${i + 1}` : `Adjective ${i - 1}`), input))),
     row(html("button", { type: "submit", class: "cb-primary" }, "Score"),

@@ -13,7 +13,7 @@ function normals(count) {
 function render(context) {
   const { output, set, show } = frame(context, "null", "A model that knows no language", ["offset", "noise", "measure"]);
   const [bert, z] = [context.model.get("bert"), normals(4 * DRAWS)];
-  const offsetSlider = slider("Shared offset", 0, 8, 0.01, (offset) => set({ offset }));
+  const offsetSlider = slider("Offset", 0, 8, 0.01, (offset) => set({ offset }));
   const noiseSlider = slider("Noise", 0.05, 5, 0.01, (noise) => set({ noise }));
   const which = choice("Histogram", { sf: "SF", delta: "Δ" }, (measure) => set({ measure }));
   const canvas = picture("0 0 360 250", "Histograms of the null model and of BERT", "img");
