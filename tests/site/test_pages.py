@@ -48,6 +48,14 @@ def test_a_page_works_from_a_file(visit, name):
         assert (SITE / "book" / name).parent.joinpath(link.get_attribute("href")).is_file()
 
 
+def test_a_chart_follows_the_window(visit):
+    page = drawn(visit("bias"))
+    for width in (800, 1300, 375):
+        page.set_viewport_size({"width": width, "height": 900})
+        page.wait_for_timeout(1000)
+        assert page.locator(".cb-chart").evaluate("(c) => c.scrollWidth <= c.clientWidth + 1")
+
+
 def test_a_charts_controls_redraw_it(visit):
     chart = drawn(visit("quantum-classical")).locator(".cb-chart").first
     before = chart.locator("svg").inner_html()

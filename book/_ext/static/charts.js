@@ -1,6 +1,9 @@
 // Draws each chart on the page, and again when the theme changes.
 (function () {
   const views = new Map();
+  // Vega measures only when the window resizes, before the theme's sidebars have settled.
+  const resizing = new ResizeObserver((entries) => entries.forEach(({ target }) =>
+    views.get(target).view.signal("width", target.clientWidth).runAsync()));
   async function draw(holder) {
     const dark = document.documentElement.dataset.theme === "dark";
     const [ink, rule] = dark ? ["#ced6dd", "#333c48"] : ["#222832", "#e3e6eb"];
@@ -11,6 +14,7 @@
     const target = holder.querySelector("div") ?? holder.appendChild(document.createElement("div"));
     views.get(holder)?.finalize();
     views.set(holder, await vegaEmbed(target, spec, { mode: "vega-lite", renderer: "svg", actions: false, config }));
+    if (spec.width === "container") resizing.observe(holder);
     // To a screen reader, a chart is one picture, described by the caption under it.
     const caption = holder.closest(".cell").nextElementSibling?.textContent ?? "A chart";
     target.querySelector("svg").setAttribute("role", "img");
