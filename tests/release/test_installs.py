@@ -56,7 +56,7 @@ def test_an_install_runs_every_command(clone, tmp_path, source):
     assert ask("table", "table.csv")["strong"] and ask("behaviours", "model.csv")[
         "robustness"
     ] == pytest.approx(0.5)
-    assert ask("report", "anaphora")["uniform"]["pairs"] >= 2000
+    assert ask("report", "anaphora")["uniform"]["cbd_rate"] == pytest.approx(0.7, abs=0.02)
     assert "05-nouns.ipynb" in ask("workshop", "class", "--track", "short")["written"]
     words = ["apple", "strawberry", "red", "round", "sweet"]
     assert "'language' extra" in do("contextbook", "nouns", *words, succeeds=False)
