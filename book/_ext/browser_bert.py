@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 import onnx
 import torch
-from contextbook.language.scoring import load_pretrained
+from contextbook.language.loading import load_pretrained, revision
+from contextbook.language.schema import BERT
 from onnx import helper, numpy_helper
 
 HERE = Path(__file__).parent
@@ -75,9 +76,7 @@ def export(model: Any) -> bytes:
 
 def _exported(model: Any, cache: Path) -> Path:
     """The folder of parts, made once for each revision of the model and of this file."""
-    stamp = hashlib.sha256(
-        model.config._commit_hash.encode() + Path(__file__).read_bytes()
-    )
+    stamp = hashlib.sha256(revision(BERT, model).encode() + Path(__file__).read_bytes())
     folder = cache / stamp.hexdigest()[:12]
     if not folder.exists():
         shutil.rmtree(cache, ignore_errors=True)

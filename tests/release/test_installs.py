@@ -45,6 +45,7 @@ def test_an_install_runs_every_command(clone, tmp_path, source):
         run(sys.executable, "-m", "build", cwd=clone)
         location = next(clone.glob("dist/*.whl")).as_uri()
     run(os.environ.get("PYTHON", "python3"), "-m", "venv", "env", cwd=tmp_path)
+    do("pip", "install", "--upgrade", "pip")  # old ones cannot parse a git+file address
     do("pip", "install", f"contextbook @ {location}")
     assert not {"torch", "jax"} & {
         p["name"] for p in json.loads(do("pip", "list", "--format=json"))

@@ -1,12 +1,14 @@
 """Find a masked language model, and a device to run it on."""
 
+import hashlib
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import torch
-from huggingface_hub import get_hf_file_metadata, hf_hub_url
+from huggingface_hub import get_hf_file_metadata, hf_hub_url, try_to_load_from_cache
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 from transformers.utils import logging as reporting
 
@@ -56,6 +58,16 @@ def load_pretrained(name: str = BERT) -> tuple[Any, Any]:
         f"Cannot load '{name}' as a masked language model ({type(failure).__name__}). Check the "
         "name and your connection to huggingface.co, or give the folder of a saved model."
     )
+
+
+def revision(name: str, network: Any) -> str:
+    """The hub's commit of a loaded model or, for a folder, a hash of its weights."""
+    if not Path(name).is_dir():
+        return Path(try_to_load_from_cache(name, "config.json")).parent.name
+    digest = hashlib.sha256()
+    for parameter in network.parameters():
+        digest.update(parameter.detach().contiguous().numpy().data)
+    return "sha256:" + digest.hexdigest()
 
 
 def pick_device(name: str | None) -> Any:

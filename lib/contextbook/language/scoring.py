@@ -1,6 +1,5 @@
 """Ask a masked language model which of two nouns fills the mask."""
 
-import hashlib
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -12,7 +11,7 @@ import torch
 from numpy.typing import NDArray
 
 from contextbook.errors import InputError
-from contextbook.language.loading import load_pretrained, pick_device
+from contextbook.language.loading import load_pretrained, pick_device, revision
 from contextbook.language.schema import BERT, MASK, PAPER, Instance, Template, clean_words
 
 __all__ = ["Scorer", "load_pretrained", "load_scorer", "score"]
@@ -32,7 +31,7 @@ class Scorer:
             raise InputError("The precision must be float32, bfloat16 or float16.")
         self.device = pick_device(device)
         self.tokenizer, network = load_pretrained(model)
-        self.revision: str = network.config._commit_hash or _weights_hash(network)
+        self.revision = revision(model, network)
         head = network.get_output_embeddings()
         self.embeddings: NDArray[np.float32] = head.weight.detach().numpy()
         self.biases: NDArray[np.float32] = (
@@ -148,14 +147,6 @@ class Scorer:
         words, tokens = self.check(nouns, adjectives)
         gaps = self.gaps(template.sentences(words[:2], words[2:]), [tokens] * 3)
         return Instance(tuple(words[:2]), tuple(words[2:]), tuple(gaps.tolist()), template)
-
-
-def _weights_hash(network: Any) -> str:
-    """Stands in for a revision when the model comes from a folder."""
-    digest = hashlib.sha256()
-    for parameter in network.parameters():
-        digest.update(parameter.detach().contiguous().numpy().data)
-    return "sha256:" + digest.hexdigest()
 
 
 _cached = lru_cache(maxsize=2)(Scorer)
