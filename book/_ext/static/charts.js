@@ -10,15 +10,17 @@
     const spec = JSON.parse(holder.querySelector("script").textContent);
     delete spec.$schema; // it names version 5 for JupyterLab's sake
     const text = { labelColor: ink, titleColor: ink };
-    const config = { aria: false, background: "transparent", text: { color: ink }, legend: text, axis: { ...text, gridColor: rule } };
+    const config = { background: "transparent", text: { color: ink }, legend: text, axis: { ...text, gridColor: rule } };
     const target = holder.querySelector("div") ?? holder.appendChild(document.createElement("div"));
     views.get(holder)?.finalize();
     views.set(holder, await vegaEmbed(target, spec, { mode: "vega-lite", renderer: "svg", actions: false, config }));
     if (spec.width === "container") resizing.observe(holder);
     // To a screen reader, a chart is one picture, described by the caption under it.
     const caption = holder.closest(".cell").nextElementSibling?.textContent ?? "A chart";
-    target.querySelector("svg").setAttribute("role", "img");
-    target.querySelector("svg").setAttribute("aria-label", caption);
+    const picture = target.querySelector("svg");
+    picture.setAttribute("role", "img");
+    picture.setAttribute("aria-label", caption);
+    for (const part of picture.children) part.setAttribute("aria-hidden", "true");
   }
   let theme, queue = Promise.resolve();
   function drawAll() {
