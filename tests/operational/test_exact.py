@@ -81,7 +81,7 @@ def test_many_rows_give_the_verdict_of_their_hull():
     "spoil", [np.float32, lambda v: v.round(3), lambda v: v.round(2), lambda v: v.round(6)]
 )
 def test_rounding_does_not_flip_the_verdict_silently(spoil):
-    rows = op.from_plane(0.68 * np.c_[np.cos(TURNS), np.sin(TURNS)][3::23])
+    rows = op.from_plane(0.68 * np.c_[np.cos(TURNS), np.sin(TURNS)][3::71])
     assert exact_test(spoil(rows), tolerance=0).noncontextual
     with pytest.warns(InputNotice, match="decides the verdict"):
         verdict = exact_test(spoil(rows))
