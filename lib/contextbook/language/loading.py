@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from huggingface_hub import get_hf_file_metadata, hf_hub_url, try_to_load_from_cache
+from huggingface_hub import constants, get_hf_file_metadata, hf_hub_url, try_to_load_from_cache
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 from transformers.utils import logging as reporting
 
@@ -21,6 +21,8 @@ def _quietly(*, progress: bool) -> Iterator[None]:
     """Loading reports the unused next-sentence head, and every retry, which alarms readers."""
     levels = {log: log.level for log in map(logging.getLogger, ("transformers", "huggingface_hub"))}
     hide = not progress and reporting.is_progress_bar_enabled()
+    # The hub's client would otherwise go online for its telemetry, even to read the cache.
+    telemetry, constants.HF_HUB_DISABLE_TELEMETRY = constants.HF_HUB_DISABLE_TELEMETRY, True
     for log in levels:
         log.setLevel(logging.ERROR)
     if hide:
@@ -28,6 +30,7 @@ def _quietly(*, progress: bool) -> Iterator[None]:
     try:
         yield
     finally:
+        constants.HF_HUB_DISABLE_TELEMETRY = telemetry
         for log, level in levels.items():
             log.setLevel(level)
         if hide:
