@@ -47,6 +47,8 @@ def test_every_format_gives_the_same_documents(tmp_path, name):
         ("a.txt.gz", gzip.compress(b"word " * 99)[:-9], "Cannot read"),
         ("a.txt", b"caf\xe9", "not UTF-8"),
     ],
+    # gzip stamps the time into its bytes, and parallel workers must agree on every test's name.
+    ids=["dump", "no text field", "no object", "cut short", "not UTF-8"],
 )
 def test_a_wrong_corpus_is_refused_before_any_tagging(cli, tmp_path, name, data, cause):
     (tmp_path / name).write_bytes(data)
