@@ -196,7 +196,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--steps", type=_positive, help="default: 2000")
     add("--penalty", **many, type=float, help="strengths of the L2 penalty (default: 0)")
 
-    add = experiment("rematch", "tune and compare eight models on equal terms")
+    add = experiment("rematch", "tune and compare nine models on equal terms")
     add("--model", **many, help="default: all")
     add("--size", **many, type=_positive, help="training games (default: 1500)")
     add("--sets", type=_positive, help="independent training sets (default: 10)")

@@ -30,9 +30,8 @@ def test_figure_8_matches_an_independent_reproduction(cli):
         for model, (kl, nll) in models.items():
             ours = found[protocol][model]
             assert ours["seeds"] == 20
-            assert 1000 * ours["test_kl"] == approx(kl, rel=0.15) and ours["train_nll"] == approx(
-                nll, abs=0.002
-            )
+            assert 1000 * ours["test_kl"] == approx(kl, rel=0.15)
+            assert ours["train_nll"] == approx(nll, abs=0.002)
 
 
 def test_a_slice_of_the_training_runs_repeats(cli, tmp_path):
@@ -43,11 +42,10 @@ def test_a_slice_of_the_training_runs_repeats(cli, tmp_path):
         assert fit.test_kl == approx(recorded["test_kl"][fit.model], rel=0.02)
 
 
-def test_a_slice_of_the_rematch_repeats():
-    again = tune_shard("noncontextual", 1500, 0, 1000)
-    (recorded,) = (
-        load_fits("rematch").query("model == 'noncontextual' and data_set == 0").itertuples()
-    )
+@pytest.mark.parametrize("model", ["noncontextual", "linear"])
+def test_a_slice_of_the_rematch_repeats(model):
+    again = tune_shard(model, 1500, 0, 1000)
+    (recorded,) = load_fits("rematch").query("model == @model and data_set == 0").itertuples()
     assert (again["test_kl"], again["stretch_search"]) == approx(
         (recorded.test_kl, recorded.stretch_search), rel=0.02
     )

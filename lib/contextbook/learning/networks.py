@@ -16,10 +16,17 @@ def _outputs(parameters: Any, inputs: Any) -> Any:
     return hidden @ parameters["outer"] + parameters["offset"]
 
 
-def _zero_sum(parameters: Any, inputs: Any) -> Any:
-    outputs = _outputs(parameters, inputs)
+def _zero_sum_head(outputs: Any) -> Any:
     centred = outputs - outputs.mean(axis=1, keepdims=True)
     return centred / jnp.maximum(1, jnp.abs(centred).max(axis=1, keepdims=True))
+
+
+def _zero_sum(parameters: Any, inputs: Any) -> Any:
+    return _zero_sum_head(_outputs(parameters, inputs))
+
+
+def _linear(weights: Any, inputs: Any) -> Any:
+    return _zero_sum_head(inputs @ weights)
 
 
 def _triangle(parameters: Any, inputs: Any) -> Any:
@@ -51,6 +58,11 @@ def zero_sum_network(inputs: ArrayLike, hidden: int = 10, tasks: int = 3) -> Mod
     return _network(inputs, hidden, tasks, _zero_sum)
 
 
+def zero_sum_linear(features: int, tasks: int = 3) -> Model:
+    """The same head on one matrix of weights, which start at zero."""
+    return Model(lambda _: np.zeros((features, tasks)), _linear)
+
+
 def noncontextual_network(inputs: ArrayLike, hidden: int = 10) -> Model:
-    """The same layer, giving a distribution over three ontic states: v1, v3 and v5."""
+    """The hidden layer of `zero_sum_network`, giving weights on the ontic states v1, v3 and v5."""
     return _network(inputs, hidden, 3, _triangle)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from contextbook.errors import InputError
 from contextbook.learning import draw_games, features, win_probabilities
 from contextbook.learning.models import noncontextual_network, surrogate_model, zero_sum_network
+from contextbook.learning.networks import zero_sum_linear
 from contextbook.learning.surrogates import MAX_INPUTS
 from contextbook.learning.training import Model, train
 from contextbook.operational import kl_divergence
@@ -20,7 +21,7 @@ from contextbook.runs.store import Arrays, command_line, writing
 
 __all__ = ["run_rematch"]
 
-BIAS_HOLDING = ("biased", "zero-sum", "noncontextual", "whole-strategy")
+BIAS_HOLDING = ("biased", "zero-sum", "noncontextual", "whole-strategy", "linear")
 MODELS = (*rps.MODELS, "surrogate-reachable", *BIAS_HOLDING[1:])
 RATE_FACTORS = (0.1, 0.3, 1, 3, 10, 30)
 FIRST_SEEDS = {"train": 2000, "validation": 3000}
@@ -31,6 +32,8 @@ def _model(name: str, inputs: NDArray[np.float64]) -> Model:
         return rps.paper_model(name, inputs)
     if name == "surrogate-reachable":
         return surrogate_model(inputs, reachable=True)
+    if name == "linear":
+        return zero_sum_linear(inputs.shape[1])
     return (noncontextual_network if name == "noncontextual" else zero_sum_network)(inputs)
 
 
@@ -53,6 +56,7 @@ def tune_shard(name: str, size: int, data_set: int, steps: int) -> Arrays:
         losses.append(kl_divergence(validation.labels > 0, predicted).mean(axis=1))
     choice, checkpoint = map(int, np.unravel_index(np.nanargmin(losses), np.shape(losses)))
     fit, test = fits[choice], rps.test_strategies()
+    errors = kl_divergence(win_probabilities(test), fit.predict(encode(test), checkpoint))
     fields = {
         "model": name,
         "size": size,
@@ -60,9 +64,7 @@ def tune_shard(name: str, size: int, data_set: int, steps: int) -> Arrays:
         "rate": RATE_FACTORS[choice] * model.rate,
         "step": fit.steps[checkpoint],
         "validation_nll": losses[choice][checkpoint],
-        "test_kl": kl_divergence(
-            win_probabilities(test), fit.predict(encode(test), checkpoint)
-        ).mean(),
+        "test_kl": errors.mean(),
     }
     if name in BIAS_HOLDING:
         fields |= rps.contextuality(fit, encode, checkpoint)
