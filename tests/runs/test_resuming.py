@@ -166,3 +166,15 @@ def test_a_cluster_survives_losing_a_worker(cli, command, reference, tmp_path):
     assert_same(tmp_path / "run", reference)
     far, near = (np.stack(load_fits(tmp_path / name)["test_kl"]) for name in ("far", "near"))
     np.testing.assert_allclose(far, near, rtol=1e-4)
+
+
+def test_a_run_of_sheaf_pairs_refuses_another_source_of_the_same_name(cli, tmp_path):
+    # Both recorded runs find sheaf-contextual pairs, and both are copied under one name.
+    source, out = tmp_path / "source.zip", tmp_path / "swapped"
+    flags = ["run", "anaphora", "--swap", "--pairs", 1, "--sheaf-pairs-of", source, "--out", out]
+    assert cli("pack", "anaphora-uniform", "--out", source).code == 0
+    assert cli(*flags).code == cli(*flags).code == 0
+    assert (load_pairs(out).words == load_pairs("anaphora-uniform-sheaf-swapped").words[:1]).all()
+    before = shards(out)
+    assert cli("pack", "anaphora-similar", "--out", source).code == 0
+    assert "a different run" in cli(*flags).refusal and shards(out) == before

@@ -18,6 +18,7 @@ from contextbook.language.pairs import NounPairs, find_pairs
 from contextbook.language.schema import BERT, SENTENCES, pair_sentences
 from contextbook.language.scoring import Scorer, load_scorer
 from contextbook.runs.execute import Job, execute
+from contextbook.runs.results import load_pairs
 from contextbook.runs.store import Arrays, command_line, writing
 
 __all__ = ["run_anaphora"]
@@ -51,18 +52,26 @@ def _shard(settings: dict[str, Any], device: str | None, known: Arrays) -> Array
     }
 
 
+def _noun_sets(found: NounPairs, rows: NDArray[np.intp]) -> Iterator[frozenset[str]]:
+    return (frozenset((found.nouns[i], found.nouns[j])) for i, j in found.pairs[rows].tolist())
+
+
 def _sheaf_pairs(
     source: str | Path, found: NounPairs, chosen: NDArray[np.intp]
 ) -> NDArray[np.intp]:
-    from contextbook.runs.results import load_pairs
-
     scored = load_pairs(source)
-    nouns = scored.words[scored.measures().sheaf_contextual.any(axis=1), :2].tolist()
-    wanted = {frozenset(pair) for pair in nouns}
-    names = found.nouns
-    return chosen[
-        [frozenset((names[i], names[j])) in wanted for i, j in found.pairs[chosen].tolist()]
-    ]
+    nouns = scored.words[scored.measures().sheaf_contextual.any(axis=1), :2]
+    wanted = set(map(frozenset, nouns.tolist()))
+    return chosen[[pair in wanted for pair in _noun_sets(found, chosen)]]
+
+
+def _check_source(out: str | Path, found: NounPairs, chosen: NDArray[np.intp]) -> None:
+    """The settings hold only the source's name, and another run may have come to bear it."""
+    stored = set(map(frozenset, load_pairs(out).words[:, :2].tolist()))
+    if not stored <= set(_noun_sets(found, chosen)):
+        raise InputError(
+            f"{out} holds the sheaf-contextual pairs of a different run. Choose another folder."
+        )
 
 
 def _warn_if_days(scorer: Scorer, found: NounPairs, remaining: int) -> None:
@@ -120,7 +129,7 @@ def run_anaphora(
     }
     if sheaf_pairs_of:
         chosen = _sheaf_pairs(sheaf_pairs_of, found, chosen)
-    chosen = chosen[:pairs]
+    eligible, chosen = chosen, chosen[:pairs]
     settings = {
         "model": model,
         "revision": scorer.revision,
@@ -161,6 +170,8 @@ def run_anaphora(
 
     with writing(out, "anaphora", settings, command_line("anaphora", flags), facts) as run:
         held = {name: len(arrays["gaps"]) for name, arrays in run.shards()}
+        if sheaf_pairs_of and held:
+            _check_source(out, found, eligible)
         sizes = {s: min(shard_pairs, len(chosen) - s) for s in range(0, len(chosen), shard_pairs)}
         missing = [s for s, size in sizes.items() if held.get(f"pairs-{s:09d}", 0) < size]
         remaining = sum(sizes[start] for start in missing)
