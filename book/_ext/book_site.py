@@ -10,19 +10,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import browser_bert
-import launch
 import matplotlib.font_manager  # noqa: F401  (its first import warns, which would fail a chapter)
 import vl_convert
 from contextbook.show.charts import MIME
 from docutils import nodes
 from myst_nb.core.render import load_mime_renders
 
+import browser_bert
+import launch
+
 HERE = Path(__file__).parent
 MODULES = HERE / "node_modules"
-_MOUNT = re.compile(
-    r'<div class="cb-mount [\w-]+"><p>The interactive (\w+) figure[^<]*</p></div>'
-)
+_MOUNT = re.compile(r'<div class="cb-mount [\w-]+"><p>The interactive (\w+) figure[^<]*</p></div>')
+_MATHS_THEN_STOP = re.compile(r'<span class="math[^>]*>[^<]*</span>[,.;:?)]+')
 
 
 class OutputRenderer:
@@ -31,13 +31,9 @@ class OutputRenderer:
     mime_priority_overrides = ()
 
     @staticmethod
-    def handle_mime(
-        renderer: Any, data: Any, _inline: bool
-    ) -> list[nodes.Element] | None:
+    def handle_mime(renderer: Any, data: Any, _inline: bool) -> list[nodes.Element] | None:
         if data.mime_type == "text/markdown":
-            return renderer.render_markdown(
-                replace(data, content=_to_sources(data.content))
-            )
+            return renderer.render_markdown(replace(data, content=_to_sources(data.content)))
         if data.mime_type != MIME:
             return None
         spec = json.dumps(data.content, separators=(",", ":")).replace("<", "\\u003c")
@@ -82,18 +78,14 @@ def as_plain_text(
     _app: Any, _what: str, _name: str, _obj: Any, _options: Any, lines: list[str]
 ) -> None:
     """Docstrings are written for help(), so their bars and stars are not markup."""
-    end = next(
-        (i for i, line in enumerate(lines) if line.startswith(">>>")), len(lines)
-    )
+    end = next((i for i, line in enumerate(lines) if line.startswith(">>>")), len(lines))
     for i, line in enumerate(lines[:end]):
         line = re.sub(r"^(\w+): ", "\n" + r"`\1`: ", line.strip())
         lines[i] = re.sub(r"([|*])", r"\\\1", line).replace("`", "``")
     lines[:] = "\n".join(lines).split("\n")
 
 
-def finish_page(
-    app: Any, page: str, _template: str, context: dict[str, Any], _tree: Any
-) -> None:
+def finish_page(app: Any, page: str, _template: str, context: dict[str, Any], _tree: Any) -> None:
     body, numbers = context.get("body", ""), itertools.count(1)
 
     def with_still(mount: re.Match[str]) -> str:
@@ -108,17 +100,17 @@ def finish_page(
         app.add_js_file("book/charts.js", loading_method="defer")
     if "The interactive nouns figure" in body:
         app.add_js_file("bert/site.js")
+    if "data-key=" in body:
+        app.add_js_file("book/answers.js", loading_method="defer")
     if body:
+        # A browser would let a line begin with the comma that follows a formula.
+        body = _MATHS_THEN_STOP.sub(r'<span class="cb-unbroken">\g<0></span>', body)
         body = _MOUNT.sub(with_still, body)
-        context["body"] = body.replace(
-            "</h1>", "</h1>" + launch.buttons(app, page, context), 1
-        )
+        context["body"] = body.replace("</h1>", "</h1>" + launch.buttons(app, page, context), 1)
     # sphinx-thebe throws on every page, and a widget's saved state only repeats its twin.
     for files in (context["script_files"], context["css_files"]):
         files[:] = [
-            f
-            for f in files
-            if not _unwanted(f"{f.filename} {f.attributes.get('body', '')}")
+            f for f in files if not _unwanted(f"{f.filename} {f.attributes.get('body', '')}")
         ]
 
 

@@ -33,13 +33,9 @@ class CandidateLogits(torch.nn.Module):
         self.bert, self.head = model.bert, model.cls.predictions
 
     def forward(self, ids: Any, position: Any, nouns: Any) -> Any:
-        hidden = self.bert.embeddings(
-            input_ids=ids, token_type_ids=torch.zeros_like(ids)
-        )
+        hidden = self.bert.embeddings(input_ids=ids, token_type_ids=torch.zeros_like(ids))
         p = self.head.transform(self.bert.encoder(hidden)[0][0, position])
-        return (p * self.bert.embeddings.word_embeddings(nouns)).sum(
-            -1
-        ) + self.head.bias[nouns]
+        return (p * self.bert.embeddings.word_embeddings(nouns)).sum(-1) + self.head.bias[nouns]
 
 
 def export(model: Any) -> bytes:
@@ -67,9 +63,7 @@ def export(model: Any) -> bytes:
         if tensor.data_type == onnx.TensorProto.FLOAT and len(tensor.dims) == 2:
             name, narrow = tensor.name, numpy_helper.to_array(tensor).astype(np.float16)
             tensor.CopyFrom(numpy_helper.from_array(narrow, f"{name}.half"))
-            widen = helper.make_node(
-                "Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT
-            )
+            widen = helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT)
             exported.graph.node.insert(0, widen)
     return exported.SerializeToString()
 
@@ -121,17 +115,9 @@ def publish(out: Path, cache: Path, *, light: bool) -> None:
                 out / name.replace(".mjs", ".js"),
             )
         files = [out / RUNTIME[-1], *sorted((out / parts.name).iterdir())]
-        sizes = [
-            [file.relative_to(out).as_posix(), file.stat().st_size] for file in files
-        ]
-        version = hashlib.sha256(
-            files[0].read_bytes() + parts.name.encode()
-        ).hexdigest()[:12]
-        (out / "manifest.json").write_text(
-            json.dumps({"version": version, "files": sizes})
-        )
+        sizes = [[file.relative_to(out).as_posix(), file.stat().st_size] for file in files]
+        version = hashlib.sha256(files[0].read_bytes() + parts.name.encode()).hexdigest()[:12]
+        (out / "manifest.json").write_text(json.dumps({"version": version, "files": sizes}))
         megabytes = round(sum(file.stat().st_size for file in files) / 1e6)
-    site = (
-        f"{{megabytes:{megabytes},folder:new URL('.',document.currentScript.src).href}}"
-    )
+    site = f"{{megabytes:{megabytes},folder:new URL('.',document.currentScript.src).href}}"
     (out / "site.js").write_text(f"window.contextbookBert={site};")

@@ -12,14 +12,10 @@ from contextbook.teaching.workshop import book_folder, class_copy, relink
 
 def repository(app: Any) -> str:
     """OWNER/NAME from the setting in _config.yml, or nothing."""
-    url = yaml.safe_load(Path(app.srcdir, "_config.yml").read_text("utf-8"))[
-        "repository"
-    ]["url"]
+    url = yaml.safe_load(Path(app.srcdir, "_config.yml").read_text("utf-8"))["repository"]["url"]
     found = re.fullmatch(r"https://github\.com/([\w.-]+/[\w.-]+?)(\.git)?/?", url or "")
     if url and not found:
-        raise ValueError(
-            "repository.url in _config.yml must be https://github.com/OWNER/NAME"
-        )
+        raise ValueError("repository.url in _config.yml must be https://github.com/OWNER/NAME")
     return found[1] if found else ""
 
 
@@ -57,16 +53,13 @@ def write_notebooks(app: Any, failure: Exception | None) -> None:
     shutil.copytree(book / "images", out / "images")
     shutil.copy(Path(app.srcdir, "environment.yml"), out)  # Binder builds from it
     pages = [
-        p.relative_to(book).as_posix()
-        for p in (*book.glob("*.ipynb"), *book.glob("back/*.md"))
+        p.relative_to(book).as_posix() for p in (*book.glob("*.ipynb"), *book.glob("back/*.md"))
     ]
     names = dict(zip(pages, pages, strict=True))
     (out / "back").mkdir()
     for name in names:
         if name.endswith(".md"):
-            (out / name).write_text(
-                relink((book / name).read_text("utf-8"), name, names), "utf-8"
-            )
+            (out / name).write_text(relink((book / name).read_text("utf-8"), name, names), "utf-8")
             continue
         notebook = class_copy(name, names, solutions=True)
         if repo:

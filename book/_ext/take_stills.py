@@ -9,17 +9,13 @@ from playwright.sync_api import sync_playwright
 
 STILLS = Path(__file__).with_name("stills")
 SITE = Path(__file__).resolve().parents[2] / "_build/html/book"
-LIVE_ONLY = (
-    ".cb-engine, .bd-header-article, #pst-back-to-top { display: none !important; }"
-)
+LIVE_ONLY = ".cb-engine, .bd-header-article, #pst-back-to-top { display: none !important; }"
 
 
 def main() -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(
-            viewport={"width": 1400, "height": 1200}, device_scale_factor=1.5
-        )
+        page = browser.new_page(viewport={"width": 1400, "height": 1200}, device_scale_factor=1.5)
         for path in sorted(SITE.glob("*.html")):
             page.goto(path.as_uri())
             page.add_style_tag(content=LIVE_ONLY)

@@ -1,6 +1,7 @@
 """Self-checking exercises."""
 
 import html
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +16,7 @@ class Feedback:
     passed: bool
     message: str
     hint: str = ""
+    key: str = ""  # a plain answer as JSON, against which the site checks what a reader types
 
     def __repr__(self) -> str:
         return self.message if self.passed else f"{self.message} Hint: {self.hint}"
@@ -26,7 +28,16 @@ class Feedback:
             if self.passed
             else f"<details><summary>{message} Show a hint.</summary>{hint}</details>"
         )
-        return f'<div class="cb-check">{body}</div>'
+        key = f' data-key="{html.escape(self.key)}"' if self.key else ""
+        return f'<div class="cb-check"{key}>{body}</div>'
+
+
+def _key(expected: Any, tolerance: float) -> str:
+    values = expected if isinstance(expected, list | tuple) else [expected]
+    if not all(np.isscalar(value) for value in values):
+        return ""
+    plain = [np.asarray(value).item() for value in values]
+    return json.dumps({"expected": plain, "tolerance": tolerance}, default=str)
 
 
 def _blank(value: Any) -> bool:
@@ -59,7 +70,7 @@ def check(answer: Callable[[], Any], expected: Any, hint: str, tolerance: float 
     try:
         value = answer()
         if _blank(value):
-            return Feedback(False, "Not solved yet.", hint)
+            return Feedback(False, "Not solved yet.", hint, _key(expected, tolerance))
         if _equal(value, expected, tolerance):
             return Feedback(True, "Correct.")
         return Feedback(False, "Not right yet.", hint)
