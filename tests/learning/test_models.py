@@ -140,10 +140,8 @@ def test_the_networks_keep_their_promises_for_any_weights():
         model = build(Z)
         wild = jax.tree.map(lambda p: random.normal(0, 3, p.shape), model.init(random))
         behaviours = (1 + np.array(model.means(wild, model.prepare(Z, 0)))) / 2
-        in_triangle = (
-            unavoidable_error(VERTICES[::2], behaviours).max() < 1e-9
-        )  # refuses other rows
-        assert in_triangle == (build is noncontextual_network)
+        errors = unavoidable_error(VERTICES[::2], behaviours)  # refuses rows off the hexagon
+        assert (errors.max() < 1e-9) == (build is noncontextual_network)
 
 
 def test_the_trainer_refuses_labels_that_do_not_fit():

@@ -57,7 +57,6 @@ def test_figure_4s_numbering_gives_equation_51():
     n1, _, n3, _, n5, _ = nu = np.random.default_rng(0).dirichlet([1] * 6, 6)
     halves = n1[[0, 3]].sum() + n3[[1, 4]].sum() - n5[[0, 1, 3, 4]].sum()
     printed = (n1 - n5)[[1, 2]].sum() + (n3 - n5)[[0, 5]].sum() + halves / 2 + 3 / 2
-    # (51) subtracts ν5 where task 3 is certain to fail, which the zero-sum law makes exact.
     assert op.inequality_score(nu @ ONTIC_STATES) == approx(printed)
 
 

@@ -5,12 +5,14 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from contextbook.errors import InputError
 from contextbook.tables import EmpiricalTable, pr_like_table, prism_measures
+from contextbook.tables.prlike import PRLikeMeasures
 
 BERT = "google-bert/bert-base-uncased"
 MAX_LENGTH = 40
@@ -117,21 +119,25 @@ class Instance:
     def epsilon(self) -> list[float]:
         return np.tanh(np.array(self.gaps) / 2).tolist()
 
+    @cached_property
+    def _measures(self) -> PRLikeMeasures:
+        return prism_measures(self.gaps)
+
     @property
     def signalling_fraction(self) -> float:
-        return float(prism_measures(self.gaps).signalling_fraction)
+        return float(self._measures.signalling_fraction)
 
     @property
     def direct_influence(self) -> float:
-        return float(prism_measures(self.gaps).direct_influence)
+        return float(self._measures.direct_influence)
 
     @property
     def sheaf_contextual(self) -> bool:
-        return bool(prism_measures(self.gaps).sheaf_contextual)
+        return bool(self._measures.sheaf_contextual)
 
     @property
     def cbd_contextual(self) -> bool:
-        return bool(prism_measures(self.gaps).cbd_contextual)
+        return bool(self._measures.cbd_contextual)
 
     @property
     def table(self) -> EmpiricalTable:

@@ -48,14 +48,16 @@ class Fit:
     def predict(self, inputs: ArrayLike, checkpoint: int = -1) -> NDArray[np.float64]:
         """P(+1) for each input and task."""
         prepared = self.model.prepare(np.asarray(inputs), self.seed)
-        means = _means(self.model.means, self.parameters(checkpoint), prepared)
-        return ((1 + np.asarray(means, dtype=float)) / 2).clip(0, 1)
+        return _chances(_means(self.model.means, self.parameters(checkpoint), prepared))
 
     def predict_history(self, inputs: ArrayLike) -> NDArray[np.float64]:
         """The same at every checkpoint."""
         prepared = self.model.prepare(np.asarray(inputs), self.seed)
-        means = _all_means(self.model.means, self.history, prepared)
-        return ((1 + np.asarray(means, dtype=float)) / 2).clip(0, 1)
+        return _chances(_all_means(self.model.means, self.history, prepared))
+
+
+def _chances(means: Any) -> NDArray[np.float64]:
+    return ((1 + np.asarray(means, dtype=float)) / 2).clip(0, 1)
 
 
 @partial(jax.jit, static_argnums=0)

@@ -184,7 +184,6 @@ def _impose(rows: Floats, labels: Sequence[int] | None, bias: ConservationLaw | 
         return rows
     # Columns that are always 0 or always 1 stay so.
     free = (rows.max(axis=0) > 0) & (rows.min(axis=0) < 1)
-    rows = (
-        rows - off.T @ np.linalg.pinv(np.array([law.coefficients for law in laws], float) * free).T
-    )
+    normals = np.array([law.coefficients for law in laws], float) * free
+    rows = rows - off.T @ np.linalg.pinv(normals).T
     return rows.mean(axis=0) + (rows - rows.mean(axis=0)) * _shrink(rows)

@@ -85,19 +85,15 @@ def _deep_point(normals: Floats, room: Floats) -> Floats:
     """The centre of the largest ball inside: the mean row may hug a face."""
     slack = np.linalg.norm(normals, axis=1)
     cost = np.r_[np.zeros(normals.shape[1]), -1]
-    return minimise(cost, A_ub=np.column_stack([normals, slack]), b_ub=room, bounds=(None, None)).x[
-        :-1
-    ]
+    ball = minimise(cost, A_ub=np.column_stack([normals, slack]), b_ub=room, bounds=(None, None))
+    return ball.x[:-1]
 
 
 def into_cube(centre: Floats, offsets: Floats) -> Floats:
     """The factor, at most 1, that keeps each row centre + offset a row of probabilities."""
     room = np.where(offsets > 0, 1 - centre, centre).clip(0)
-    return (
-        (np.maximum(room, 1e-12) / np.maximum(np.abs(offsets), 1e-12))
-        .min(axis=1, keepdims=True)
-        .clip(max=1)
-    )
+    factors = np.maximum(room, 1e-12) / np.maximum(np.abs(offsets), 1e-12)
+    return factors.min(axis=1, keepdims=True).clip(max=1)
 
 
 def rounding_error(rows: Floats) -> float:

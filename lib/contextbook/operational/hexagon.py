@@ -93,10 +93,9 @@ def unavoidable_error(behaviours: ArrayLike, tests: ArrayLike) -> NDArray[np.flo
     low, high = np.zeros((len(truth), len(start), 1)), np.ones((len(truth), len(start), 1))
     for _ in range(60):  # the divergence is convex along each edge, so thirds can be discarded
         left, right = (2 * low + high) / 3, (low + 2 * high) / 3
-        rising = kl_divergence(truth, start + left * edge) < kl_divergence(
-            truth, start + right * edge
-        )
-        low, high = np.where(rising[..., None], low, left), np.where(rising[..., None], right, high)
+        near, far = (kl_divergence(truth, start + share * edge) for share in (left, right))
+        rising = (near < far)[..., None]
+        low, high = np.where(rising, low, left), np.where(rising, right, high)
     error = kl_divergence(truth, start + low * edge).min(axis=1).clip(0)
     if hull := _hull(start):
         sides = to_plane(truth[:, 0]) @ hull.equations[:, :2].T + hull.equations[:, 2]

@@ -60,6 +60,7 @@ def train_shard(protocol: str, name: str, penalty: float, seed: int, steps: int)
     # The released notebook scales its training inputs by π/2, but not its test inputs.
     encode = partial(features, scale=np.pi / 2 if protocol == "paper" else 1)
     final = fit.parameters()
+    errors = kl_divergence(win_probabilities(test), fit.predict_history(encode(test)))
     fields = {
         "protocol": protocol,
         "model": name,
@@ -67,9 +68,7 @@ def train_shard(protocol: str, name: str, penalty: float, seed: int, steps: int)
         "seed": seed,
         "steps": fit.steps,
         "train_nll": fit.train_nll,
-        "test_kl": kl_divergence(win_probabilities(test), fit.predict_history(encode(test))).mean(
-            1
-        ),
+        "test_kl": errors.mean(axis=1),
     }
     fields |= final if isinstance(final, dict) else {"angles": final}
     if name == "biased":

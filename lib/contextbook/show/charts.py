@@ -13,14 +13,8 @@ from contextbook.operational import VERTICES, outline, shrunken_hexagon, to_plan
 __all__ = ["enable", "hexagon", "histogram", "plane", "points"]
 
 # The widgets' colours: distinct under colour blindness, and legible on white and on black.
-BLUE, ORANGE, GREEN, PINK, SAND, GREY = (
-    "#2b83c6",
-    "#dc6a10",
-    "#009e73",
-    "#cc79a7",
-    "#e8b923",
-    "#8a919c",
-)
+BLUE, ORANGE, GREEN = "#2b83c6", "#dc6a10", "#009e73"
+PINK, SAND, GREY = "#cc79a7", "#e8b923", "#8a919c"
 MIME = "application/vnd.vegalite.v5+json"  # JupyterLab cannot draw version 6
 _TITLES = {
     "signalling_fraction": "signalling fraction SF",

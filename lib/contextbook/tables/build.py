@@ -21,12 +21,10 @@ def pr_like_table(
     pr_like_measures(epsilon)  # checks the range
     names = list(observables or (f"x{i + 1}" for i in range(len(epsilon))))
     *same, last = epsilon
-    rows = [[(1 + e) / 2, 0, 0, (1 - e) / 2] for e in same] + [
-        [0, (1 + last) / 2, (1 - last) / 2, 0]
-    ]
-    return EmpiricalTable.from_probabilities(
-        list(itertools.pairwise(names + names[:1])), rows, outcomes
-    )
+    rows = [[(1 + e) / 2, 0, 0, (1 - e) / 2] for e in same]
+    rows.append([0, (1 + last) / 2, (1 - last) / 2, 0])
+    ring = list(itertools.pairwise(names + names[:1]))
+    return EmpiricalTable.from_probabilities(ring, rows, outcomes)
 
 
 def quantum_table(

@@ -81,10 +81,8 @@ def bootstrap(
     drawn = redraw(cells)
     spread = {"contextual_fraction": contextual.fractions(drawn)} | measure(drawn)
     trials = np.repeat(sizes, [len(row) for row in table.rows]).astype(float)
-    null, seen = (
-        measure(redraw(_nearest_no_signalling(signalling, cells, trials))),
-        measure(cells[None]),
-    )
+    null = measure(redraw(_nearest_no_signalling(signalling, cells, trials)))
+    seen = measure(cells[None])
     tails = [(1 - level) / 2, (1 + level) / 2]
     noise = {
         name: NoiseFloor(
