@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 
+import nbformat
 import pytest
 from browsing import ROOT
 
@@ -54,9 +55,8 @@ def test_an_install_runs_every_command(clone, tmp_path, source):
         "a,b,c,count\n0,1,,5\n1,0,,5\n,0,1,5\n,1,0,5\n0,,1,5\n1,,0,5\n"
     )
     (tmp_path / "model.csv").write_text("a,b\n0,0\n0,1\n1,0\n1,1\n")
-    assert ask("table", "table.csv")["strong"] and ask("behaviours", "model.csv")[
-        "robustness"
-    ] == pytest.approx(0.5)
+    assert ask("table", "table.csv")["strong"]
+    assert ask("behaviours", "model.csv")["robustness"] == pytest.approx(0.5)
     assert ask("report", "anaphora")["uniform"]["cbd_rate"] == pytest.approx(0.7, abs=0.02)
     assert "05-nouns.ipynb" in ask("workshop", "class", "--track", "short")["written"]
     words = ["apple", "strawberry", "red", "round", "sweet"]
@@ -72,6 +72,21 @@ def test_an_install_runs_every_command(clone, tmp_path, source):
         "run", "rematch", "--out", "rematch", "--sets", 1, "--steps", 40, "--model", "zero-sum"
     )["1500"]
     do("jupyter-execute", "class/04-inequality.ipynb", "class/05-nouns.ipynb")
+
+
+def test_the_first_cell_for_binder_and_colab_installs_the_package(clone, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "book/_ext")
+    import launch
+
+    # Like those services, this environment starts with a kernel and nothing of ours.
+    run(os.environ.get("PYTHON", "python3"), "-m", "venv", "env", cwd=tmp_path)
+    run("env/bin/pip", "install", "--upgrade", "pip", "ipykernel", "nbclient", cwd=tmp_path)
+    run("make", "-C", clone, "cpu-torch", f"BIN={tmp_path / 'env/bin'}", cwd=tmp_path)
+    notebook = nbformat.read(clone / "book/inequality.ipynb", as_version=4)
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(launch.install_cell(clone.as_uri())))
+    nbformat.write(notebook, tmp_path / "launched.ipynb")
+    run("env/bin/jupyter-execute", "--inplace", "launched.ipynb", cwd=tmp_path)
+    assert (tmp_path / "launched.ipynb").read_text("utf-8").count('"Correct."') == 3
 
 
 @pytest.mark.parametrize("route", [[], ["CONDA=", "LIGHT=1"]], ids=["conda", "venv"])
