@@ -100,7 +100,7 @@ def finish_page(app: Any, page: str, _template: str, context: dict[str, Any], _t
         app.add_js_file("book/charts.js", loading_method="defer")
     if "The interactive nouns figure" in body:
         app.add_js_file("bert/site.js")
-    if "data-key=" in body:
+    if 'class="cb-check"' in body:
         app.add_js_file("book/answers.js", loading_method="defer")
     if body:
         # A browser would let a line begin with the comma that follows a formula.

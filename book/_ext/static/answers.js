@@ -25,8 +25,12 @@
     return close ? "Close. Give more digits, or a fraction." : "Not right yet.";
   }
 
+  // The page's checks saw only the stubs, so their verdicts say nothing about the reader.
+  for (const summary of document.querySelectorAll(".cb-check summary")) summary.textContent = "Hint";
+
   for (const check of document.querySelectorAll(".cb-check[data-key]")) {
-    const stub = check.closest("section").querySelector(".tag_exercise pre").textContent.trim();
+    const cell = check.closest("section").querySelector(".tag_exercise");
+    const stub = cell.querySelector("pre").textContent.trim();
     const names = stub.match(/^([\w, ]+) = [[., \]]+$/m)?.[1];
     if (!names) continue; // a function needs a notebook
     const form = document.createElement("form");
@@ -40,9 +44,8 @@
       status.textContent = judge(form.querySelector("input").value, JSON.parse(check.dataset.key));
       status.classList.toggle("cb-right", status.textContent.startsWith("✓"));
     });
+    if (stub.split("...").length > 2) form.querySelector("input").placeholder = stub.match(/\.\.\./g).map(() => "…").join(", ");
     check.prepend(form);
-    check.querySelector("summary").textContent = "Hint";
-    // The box repeats a stub of one line.
-    check.closest("section").querySelector(".tag_exercise").classList.toggle("cb-replaced", !stub.includes("\n"));
+    cell.classList.toggle("cb-replaced", !stub.includes("\n")); // the box repeats a stub of one line
   }
 })();
