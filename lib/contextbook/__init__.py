@@ -1,4 +1,4 @@
-"""The library behind the book *Contextuality in Machine Learning*."""
+"""The library behind the book Contextuality in Machine Learning."""
 
 from contextbook.errors import InputError, InputNotice
 

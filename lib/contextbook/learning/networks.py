@@ -59,7 +59,7 @@ def zero_sum_network(inputs: ArrayLike, hidden: int = 10, tasks: int = 3) -> Mod
 
 
 def zero_sum_linear(features: int, tasks: int = 3) -> Model:
-    """The same head on one matrix of weights, which start at zero."""
+    """The head of `zero_sum_network` on one matrix of weights, which start at zero."""
     return Model(lambda _: np.zeros((features, tasks)), _linear)
 
 

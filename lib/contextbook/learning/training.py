@@ -51,7 +51,7 @@ class Fit:
         return _chances(_means(self.model.means, self.parameters(checkpoint), prepared))
 
     def predict_history(self, inputs: ArrayLike) -> NDArray[np.float64]:
-        """The same at every checkpoint."""
+        """P(+1) at every checkpoint, for each input and task."""
         prepared = self.model.prepare(np.asarray(inputs), self.seed)
         return _chances(_all_means(self.model.means, self.history, prepared))
 

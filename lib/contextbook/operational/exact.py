@@ -84,6 +84,9 @@ def exact_test(
     bias: a law that the model is known to keep, on which the rows are first projected.
     tolerance: the error of one entry. By default, it is read off the number of decimals.
 
+    The verdict has `noncontextual`, `robustness`, `stretch` (t*), `dimension`, and a
+    `certificate`, which `verify()` checks.
+
     >>> from contextbook.operational import PAPER_EQUIVALENCES, shrunken_hexagon
     >>> round(exact_test(shrunken_hexagon(0.6)).robustness, 4)
     0.1667

@@ -70,6 +70,8 @@ class TableAnalysis:
 def analyse(table: EmpiricalTable, *, resamples: int = 1000, seed: int = 0) -> TableAnalysis:
     """All the measures that apply. With counts, intervals too, unless `resamples` is 0.
 
+    The result displays itself, and its `as_dict()` is what `contextbook table --json` prints.
+
     >>> from contextbook.tables import examples
     >>> result = analyse(examples.hardy())
     >>> result.logical, result.strong

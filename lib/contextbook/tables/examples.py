@@ -39,7 +39,7 @@ def pr_box() -> EmpiricalTable:
 
 
 def pr_prism() -> EmpiricalTable:
-    """The same on three observables (Proposition 3.2 of Lo et al.)."""
+    """The PR box's pattern on three observables (Proposition 3.2 of Lo et al.)."""
     return pr_like_table([0, 0, 0])
 
 

@@ -131,6 +131,9 @@ class Decomposition:
 def contextual_decomposition(table: EmpiricalTable) -> Decomposition:
     """The contextual fraction, with the mixture that attains it and the dual's inequality.
 
+    The result has the `fraction`, the tables `noncontextual` and `remainder`, and the
+    `inequality`, whose `value(table)` is at most 0 for a noncontextual table.
+
     >>> from contextbook.tables import examples
     >>> round(contextual_decomposition(examples.bell()).inequality.value(examples.pr_box()), 6)
     1.0

@@ -23,6 +23,9 @@ class PRLikeMeasures:
 def pr_like_measures(epsilon: ArrayLike) -> PRLikeMeasures:
     """SF = max |ε| and Δ = Σ |ε_i − ε_(i+1)| + |ε_n + ε_1|, along the last axis.
 
+    The result has the arrays `signalling_fraction`, `direct_influence`, `cbd_cnt`,
+    `sheaf_contextual` and `cbd_contextual`.
+
     >>> measures = pr_like_measures([0.5, 0.25, 0.25])
     >>> float(measures.signalling_fraction), float(measures.direct_influence)
     (0.5, 1.0)
@@ -41,7 +44,7 @@ def pr_like_measures(epsilon: ArrayLike) -> PRLikeMeasures:
 
 
 def prism_measures(gaps: ArrayLike) -> PRLikeMeasures:
-    """The same for three contexts, from logit gaps: ε = tanh(gap / 2).
+    """`pr_like_measures` for three contexts, from logit gaps: ε = tanh(gap / 2).
 
     A confident model's ε rounds to 1, and Δ to 2. This form keeps the small side of each
     probability, so the CbD verdict survives.

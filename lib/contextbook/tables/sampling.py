@@ -54,6 +54,9 @@ def bootstrap(
 ) -> Bootstrap:
     """Redraw each context's trials, from the table and from the nearest no-signalling one.
 
+    The result maps each measure's name to its `intervals`, and SF's and Δ's to their `noise`,
+    which has a `mean`, an `upper` quantile and a `p_value`.
+
     >>> from contextbook.tables import examples
     >>> bootstrap(examples.delft(), resamples=200).noise["signalling_fraction"].p_value > 0.05
     True
