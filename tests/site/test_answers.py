@@ -24,7 +24,12 @@ def answer(form, text):
             {"0.25": "✓", " 1/4 ": "✓", "0,25": "✓", "25%": "✓", "0.3": "Not right"}
             | {"<b>x</b>": "Type a number", "/4": "Type a number", "1/2/2": "Type a number"},
         ),
-        ("hexagon", "disc_eta", {"0.866": "✓", "0.87": "Close"}),
+        (
+            "hexagon",
+            "disc_eta",
+            {"0.866": "✓", "np.sqrt(3) / 2": "✓", "√3/2": "✓", "0.87": "Close"},
+        ),
+        ("bert", "gap", {"ln 9": "✓", "log(9)": "✓", "9": "Not right"}),
         ("quantum-classical", "weights", {"4374": "✓", "4,374": "✓", "1458": "Not right"}),
         ("game", "three_rocks", {"[1, 1/4, 0.25]": "✓", "1, 0, 0": "Not right", "1": "Give 3"}),
         ("fractions", "sf, sheaf_contextual", {"0.2, no": "✓", "0.2, True": "Not right"}),

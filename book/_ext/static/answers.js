@@ -2,9 +2,15 @@
 (function () {
   const TRUTH = { true: true, yes: true, false: false, no: false };
 
+  function term(text) {
+    const [, name, digits] = text.trim().match(/^(?:np\.)?(sqrt|√|ln|log)?(.*)$/);
+    const value = digits ? Number(digits) : NaN;
+    return !name ? value : name.startsWith("l") ? Math.log(value) : Math.sqrt(value);
+  }
+
   function number(text) {
     const [top, bottom = "1", ...rest] = text.replace("−", "-").replace(",", ".").replace(/%$/, "").split("/");
-    return rest.length || !top.trim() ? NaN : top / bottom / (text.endsWith("%") ? 100 : 1);
+    return rest.length ? NaN : term(top) / term(bottom) / (text.endsWith("%") ? 100 : 1);
   }
 
   function judge(typed, { expected, tolerance }) {
@@ -19,10 +25,10 @@
       if (typeof value === "string") return parts[i] === value.toLowerCase() ? 0 : Infinity;
       return TRUTH[parts[i]] === value ? 0 : Infinity;
     });
-    if (misses.some(Number.isNaN)) return "Type a number such as 0.375, 3/8 or 37.5%.";
+    if (misses.some(Number.isNaN)) return "Type a number such as 0.375, 3/8, 37.5% or sqrt(2)/4.";
     if (misses.every((miss) => miss <= tolerance)) return "✓ Correct.";
     const close = misses.every((miss) => miss <= Math.max(tolerance, 0.006));
-    return close ? "Close. Give more digits, or a fraction." : "Not right yet.";
+    return close ? "Close. Give more digits." : "Not right yet.";
   }
 
   // The page's checks saw only the stubs, so their verdicts say nothing about the reader.

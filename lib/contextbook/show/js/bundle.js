@@ -59,7 +59,7 @@ function render(context) {
     }
     fill(problem);
     inputs.forEach((cells, i) => cells.forEach((input, c) => {
-      if (input !== document.activeElement) input.value = +rows[i][c].toPrecision(4);
+      if (input !== document.activeElement) input.value = +rows[i][c].toFixed(3) || +rows[i][c].toPrecision(1);
       input.removeAttribute("aria-invalid");
     }));
     const found = analyse(rows);
