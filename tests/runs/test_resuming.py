@@ -8,6 +8,7 @@ import time
 
 import numpy as np
 import pytest
+from contextbook import InputError
 from contextbook.language.scoring import load_scorer
 from contextbook.runs import load_fits, load_pairs
 from contextbook.runs.store import writing
@@ -18,8 +19,10 @@ NOUNS = ["cat", "dog", "bird", "fish", "horse", "cow", "tree", "car", "house", "
 @pytest.fixture(scope="module")
 def command(tmp_path_factory):
     """An anaphora run of 45 pairs, on a user's own counts and a tiny model."""
+    import torch
     from transformers import BertConfig, BertForMaskedLM
 
+    torch.manual_seed(0)
     folder = tmp_path_factory.mktemp("inputs")
     config = BertConfig(
         hidden_size=48, intermediate_size=512, num_hidden_layers=6, initializer_range=0.2
@@ -120,12 +123,26 @@ def test_changed_settings_a_second_writer_and_a_foreign_folder_are_refused(cli, 
         assert "Another process" in cli(*command, tmp_path / "busy").refusal
 
 
+def test_damage_anywhere_in_a_shard_is_named_or_harmless(cli, command, tmp_path):
+    cli(*command, tmp_path, "--pairs", 2)
+    (shard,) = tmp_path.glob("*.npz")
+    whole, sound = shard.read_bytes(), vars(load_pairs(tmp_path))
+    for place in range(len(whole)):
+        shard.write_bytes(whole[:place] + bytes([whole[place] ^ 0x55]) + whole[place + 1 :])
+        try:
+            np.testing.assert_equal(vars(load_pairs(tmp_path)), sound)
+        except InputError as error:
+            assert shard.name in str(error)
+
+
 def test_damage_is_named_and_mended(cli, command, reference, tmp_path):
     cli(*command, tmp_path, "--pairs", 6)
     victim = tmp_path / "pairs-000000002.npz"
     whole = victim.read_bytes()
     stranger = (tmp_path / "pairs-000000000.npz").read_bytes()
-    for data in (b"", whole[:-40], whole[:900] + bytes(9) + whole[909:], stranger):
+    inside = whole.index(b"gaps.npy") + 100  # past that array's zip header
+    overwritten = whole[:inside] + bytes(9) + whole[inside + 9 :]
+    for data in (b"", whole[:-40], overwritten, stranger):
         victim.write_bytes(data)
         assert victim.name in cli("report", tmp_path).refusal
     assert victim.name in cli(*command, tmp_path).refusal

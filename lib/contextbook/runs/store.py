@@ -55,19 +55,7 @@ class Run:
             if file.name.startswith(".") or not file.name.endswith(".npz"):
                 continue
             name = file.name.removesuffix(".npz")
-            try:
-                arrays = dict(np.load(io.BytesIO(file.read_bytes())))
-                header = json.loads(arrays.pop("header").item())
-            except (
-                zipfile.BadZipFile,
-                zlib.error,
-                OSError,
-                EOFError,
-                KeyError,
-                ValueError,
-                RuntimeError,
-            ):
-                header = None
+            header, arrays = _unpack(file)
             if header != self._header(name):
                 fault = "is damaged" if header is None else "belongs to another run"
                 raise InputError(
@@ -75,6 +63,19 @@ class Run:
                     "to compute it again."
                 )
             yield name, arrays
+
+
+def _unpack(shard: Traversable) -> tuple[Any, Arrays]:
+    """A shard's header and arrays. The header is None if anything is damaged."""
+    with suppress(
+        zipfile.BadZipFile, zlib.error, OSError, EOFError, KeyError, ValueError, RuntimeError
+    ):
+        data = shard.read_bytes()
+        arrays = dict(np.load(io.BytesIO(data)))
+        # No checksum covers a zip's directory, and damage there can hide whole arrays.
+        if len(arrays) == int.from_bytes(data[-12:-10], "little"):  # the count in its last record
+            return json.loads(arrays.pop("header").item()), arrays
+    return None, {}
 
 
 def _root(path: Path) -> Traversable:
