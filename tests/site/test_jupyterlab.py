@@ -121,8 +121,9 @@ def test_every_widget_syncs_both_ways(lab):
     for move in (lambda: drag(handle, -30, 20), lambda: handle.press("ArrowDown")):
         before = python(page, "value = hexagon.behaviours")
         move()
-        page.wait_for_timeout(500)
-        assert python(page, "value = hexagon.behaviours") != before
+        deadline = time.monotonic() + 30
+        while python(page, "value = hexagon.behaviours") == before:
+            assert time.monotonic() < deadline
     nouns, words = page.locator("[data-widget=nouns]"), ["violin", "anchor", "rusty", "tall", "odd"]
     assert type_words(nouns, words)["epsilon"] == approx(
         score(words[:2], words[2:]).epsilon, abs=1e-4

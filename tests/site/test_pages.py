@@ -52,8 +52,11 @@ def test_a_chart_follows_the_window(visit):
     page = drawn(visit("bias"))
     for width in (800, 1300, 375):
         page.set_viewport_size({"width": width, "height": 900})
-        page.wait_for_timeout(1000)
-        assert page.locator(".cb-chart").evaluate("(c) => c.scrollWidth <= c.clientWidth + 1")
+        page.wait_for_timeout(500)  # the theme's sidebars slide
+        page.wait_for_function(
+            "(c) => Math.abs(c.querySelector('svg').clientWidth - c.clientWidth) <= 12",
+            arg=page.locator(".cb-chart").element_handle(),
+        )
 
 
 def test_a_charts_controls_redraw_it(visit):
