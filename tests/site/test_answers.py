@@ -29,6 +29,7 @@ def answer(form, text):
             "disc_eta",
             {"0.866": "✓", "np.sqrt(3) / 2": "✓", "√3/2": "✓", "0.87": "Close"},
         ),
+        ("hexagon", "disc_eta", {"sqrt(3/4)": "✓", "sqrt(3/2)": "Not right"}),
         ("bert", "gap", {"ln 9": "✓", "log(9)": "✓", "9": "Not right"}),
         ("quantum-classical", "weights", {"4374": "✓", "4,374": "✓", "1458": "Not right"}),
         ("game", "three_rocks", {"[1, 1/4, 0.25]": "✓", "1, 0, 0": "Not right", "1": "Give 3"}),

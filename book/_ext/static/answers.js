@@ -14,7 +14,9 @@
   }
 
   function judge(typed, { expected, tolerance }) {
-    const text = typed.toLowerCase().replace(/["'“”()[\]]/g, "").trim();
+    const text = typed.toLowerCase()
+      .replace(/(sqrt|√)\s*\(([^)/]+)\/([^)]+)\)/, "√$2/√$3") // before the brackets go
+      .replace(/["'“”()[\]]/g, "").trim();
     // In a lone whole number a comma groups thousands, and in a lone fraction it is the decimal mark.
     const whole = Number.isInteger(expected[0]) && expected[0] >= 1000;
     const parts = (expected.length > 1 ? text.split(",") : [whole ? text.replace(/[, ]/g, "") : text])
