@@ -57,6 +57,10 @@ def test_a_chart_follows_the_window(visit):
             "(c) => Math.abs(c.querySelector('svg').clientWidth - c.clientWidth) <= 12",
             arg=page.locator(".cb-chart").element_handle(),
         )
+        page.wait_for_function(
+            "(c) => c.scrollWidth <= c.clientWidth + 1",
+            arg=page.locator(".cb-chart").element_handle(),
+        )
 
 
 def test_a_charts_controls_redraw_it(visit):
