@@ -9,7 +9,7 @@ SCRIPTS := book/_ext/node_modules/.ready
 export PATH := $(BIN):$(PATH)
 export CONTEXTBOOK_LIGHT := $(LIGHT)
 
-.PHONY: book page quick test lint-js format read lab lint pair stills benchmark release-check cpu-torch
+.PHONY: book page pdf quick test lint-js format read lab lint pair stills benchmark release-check cpu-torch
 
 book: $(SCRIPTS)
 	"$(BIN)/jupyter-book" build . --all --warningiserror --keep-going --quiet
@@ -26,6 +26,9 @@ SITE := _build/html/notebooks/index.ipynb
 SOURCES := _config.yml _toc.yml $(shell find book lib -type f -not -path '*/node_modules/*' -not -path '*/__pycache__/*' -not -path '*/.*' -not -name '* *')
 $(SITE): $(SOURCES) $(SCRIPTS)
 	$(MAKE) book
+
+pdf: $(SITE)
+	"$(BIN)/python" book/_ext/pdf.py
 
 test: $(SITE)
 	@test -f _build/html/_static/bert/manifest.json || $(MAKE) book LIGHT=

@@ -71,6 +71,8 @@ def setup(app: Any) -> dict[str, bool]:
     load_mime_renders().append(OutputRenderer)
     app.setup_extension("sphinx.ext.autodoc")
     app.setup_extension("sphinx.ext.napoleon")
+    app.setup_extension("python_cells")
+    app.setup_extension("slides")
     app.add_css_file("book/book.css")
     app.add_js_file("book/page.js", loading_method="defer")
     app.connect("builder-inited", assets.copy_assets)
