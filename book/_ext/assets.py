@@ -7,7 +7,9 @@ from typing import Any
 
 import vl_convert
 
-from page import only_page
+import browser_python
+from bundling import bundle
+from page import only_page, site_folder
 
 HERE = Path(__file__).parent
 MATHJAX = HERE / "node_modules/mathjax"
@@ -25,19 +27,25 @@ def _write_vega(path: Path) -> None:
     path.write_text(f"(function(){{{vl_convert.javascript_bundle()}\n}})();", "utf-8")
 
 
+def _is_light() -> bool:
+    """A light site has no BERT and no Python."""
+    return os.environ.get("CONTEXTBOOK_LIGHT", "") not in ("", "0")
+
+
 def _publish_bert(site: Path) -> None:
     import browser_bert  # it loads PyTorch
 
-    light = os.environ.get("CONTEXTBOOK_LIGHT", "") not in ("", "0")
-    browser_bert.publish(site / "_static/bert", site.parent / "bert", light=light)
+    browser_bert.publish(site / "_static/bert", site.parent / "bert", light=_is_light())
 
 
 def copy_assets(app: Any) -> None:
     static = Path(app.outdir, "_static")
-    site = Path(app.srcdir, "_build/html") if only_page() else Path(app.outdir)
+    site = site_folder(app)
     shutil.copytree(HERE / "static", static / "book", dirs_exist_ok=True)
     shutil.copytree(HERE / "stills", static / "stills", dirs_exist_ok=True)
     _copy_mathjax(static / "vendor/mathjax")
+    bundle("exercises.js", static / "book/exercises.js", module=False)
+    browser_python.publish(site / "_static/python", site.parent / "python", light=_is_light())
     # The slow ones. A build of one page keeps those that the site has already.
     if not (only_page() and (site / "_static/vendor/vega.js").exists()):
         _write_vega(static / "vendor/vega.js")

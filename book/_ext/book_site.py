@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.font_manager  # noqa: F401  (its first import warns, which would fail a chapter)
-from contextbook.show.linking import link
 from myst_nb.core.render import load_mime_renders
 
 import assets
@@ -48,9 +47,9 @@ def _add_scripts(app: Any, body: str) -> None:
         app.add_js_file("book/charts.js", loading_method="defer")
     if 'data-mount="nouns"' in body:
         app.add_js_file("bert/site.js")
-    if 'class="cb-check"' in body:  # in the page, because `file://` forbids importing modules
-        script = link("answer-boxes", folder=HERE / "scripts") + 'await load("answer-boxes");'
-        app.add_js_file(None, body=script, type="module")
+    if 'id="cb-cells"' in body:
+        app.add_js_file("book/exercises.js", loading_method="defer")
+        app.add_css_file("book/python.css")
 
 
 def finish_page(app: Any, name: str, _template: str, context: dict[str, Any], _tree: Any) -> None:

@@ -10,6 +10,7 @@ from statement_names import Names, names_in
 _TITLES = {
     "altair": "Altair",
     "contextbook": "the book's library",
+    "highspy": "HiGHS",
     "jax": "JAX",
     "matplotlib": "Matplotlib",
     "nltk": "NLTK",

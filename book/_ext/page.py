@@ -21,6 +21,11 @@ def only_page() -> str | None:
     return os.environ.get(SETTING)
 
 
+def site_folder(app: Any) -> Path:
+    """Where the site is. One page is built elsewhere, and then copied there."""
+    return SITE if only_page() else Path(app.outdir)
+
+
 def keep_headings(_app: Any, name: str, source: list[str]) -> None:
     if only_page() not in (None, name):
         prose = re.sub(r"^```.*?^```", "", source[0], flags=re.DOTALL | re.MULTILINE)

@@ -1,6 +1,7 @@
 """Which cells of a chapter run with NumPy alone, and what the others need."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
@@ -10,14 +11,20 @@ from cell_needs import Statement, missing, needed
 
 _HIDING = {"hide-input", "remove-input", "hide-cell", "remove-cell"}
 _BLANK = re.compile(r"^[\w, ]+ = [\[(., )\]]+$", re.MULTILINE)
+_HEADING = re.compile(r"^#+ (?:\w*[\d.]+ )?(.*)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Cell:
-    """A code cell of a chapter."""
+    """A code cell of a chapter, and its position among all the notebook's cells.
+
+    A reader's work is saved under its `name`, which outlasts changes to other sections.
+    """
 
     source: str
     tags: frozenset[str]
+    position: int
+    name: str
 
     @property
     def is_context(self) -> bool:
@@ -27,9 +34,11 @@ class Cell:
 
 @dataclass(frozen=True)
 class Offer:
-    """A cell in view, and the statements that run it, with any check and solution."""
+    """A cell in view, with any check and solution, and all the statements that run them."""
 
     cell: Cell
+    check: str
+    solution: str
     statements: list[Statement]
 
     @property
@@ -50,11 +59,17 @@ class Offer:
 
 
 def code_cells(notebook: Any) -> list[Cell]:
-    return [
-        Cell(cell.source, frozenset(cell.metadata.get("tags", [])))
-        for cell in notebook.cells
-        if cell.cell_type == "code"
-    ]
+    cells, heading = [], ""
+    under_heading: Counter[str] = Counter()
+    for position, cell in enumerate(notebook.cells):
+        if cell.cell_type == "code":
+            under_heading[heading] += 1
+            tags = frozenset(cell.metadata.get("tags", []))
+            name = f"{heading} ({under_heading[heading]})"
+            cells.append(Cell(cell.source, tags, position, name))
+        else:
+            heading = [heading, *_HEADING.findall(cell.source)][-1]
+    return cells
 
 
 def _joined(cells: Sequence[Cell], tag: str) -> str:
@@ -72,5 +87,5 @@ def offers(cells: Sequence[Cell]) -> list[Offer]:
         check, solution = _joined(attached, "check"), _joined(attached, "solution")
         earlier = [before.source for before in cells[:position] if before.is_context]
         statements = needed(earlier, [cell.source, check, solution])
-        found.append(Offer(cell, statements))
+        found.append(Offer(cell, check, solution, statements))
     return found

@@ -1,14 +1,12 @@
 """Exercises answered by typing, key by key, on a page with no kernel."""
 
+import json
 import math
 import random
 
 import pytest
-from browsing import ROOT
-from contextbook.show.linking import link
+from browsing import SITE
 from contextbook.teaching import check
-
-SCRIPT = link("answer-boxes", folder=ROOT / "book/_ext/scripts") + 'await load("answer-boxes");'
 
 
 @pytest.fixture
@@ -16,20 +14,32 @@ def box(visit, tmp_path):
     """An exercise's box, as a function from what is typed to what the page replies."""
 
     def make(names, expected):
-        blanks = ", ".join("..." for _ in names.split(","))
+        stub = f"{names} = {', '.join('...' for _ in names.split(','))}"
+        cell = {"id": "stub", "name": "An exercise", "source": stub, "runs": True, "check": ""}
+        feedback = check(lambda: ..., expected, "A hint.")._repr_html_()
         (tmp_path / "exercise.html").write_text(
-            f'<meta charset="utf-8"><section><div class="tag_exercise"><pre>{names} = {blanks}'
-            f"</pre></div>{check(lambda: ..., expected, 'A hint.')._repr_html_()}</section>"
-            f'<script type="module">{SCRIPT}</script>',
+            f'<meta charset="utf-8"><div id="stub"></div><div>{feedback}</div>'
+            f'<script type="application/json" id="cb-cells">{json.dumps({"cells": [cell]})}'
+            f'</script><script src="{SITE.as_uri()}/_static/book/exercises.js"></script>',
             "utf-8",
         )
         page = visit((tmp_path / "exercise.html").as_uri())
+
+        def in_notebook():
+            """What the notebook's check says of the cell that would be downloaded."""
+            (work,) = page.evaluate("Object.values(localStorage)")
+            namespace = {}
+            exec(json.loads(work)["code"], namespace)
+            return check(lambda: eval(names, namespace), expected, "").message
 
         def reply(text):
             page.get_by_role("textbox").fill("")
             page.keyboard.type(text)
             page.keyboard.press("Enter")
-            return page.get_by_role("status").inner_text()
+            said = page.get_by_role("status").inner_text()
+            graded = said.startswith((RIGHT, CLOSE, WRONG))
+            assert in_notebook() == (said.removeprefix("✓ ") if graded else "Not solved yet."), text
+            return said
 
         return reply
 

@@ -2,11 +2,11 @@ import json
 import re
 
 import pytest
+from accessibility import serious_findings
 from browsing import ADDRESSES, LESSONS, PAGES, ROOT, SITE
 
-AXE = ROOT / "book/_ext/node_modules/axe-core/axe.min.js"
 OURS = (
-    "[data-widget], .cb-chart, .cb-launch, .cb-check, .cb-still, .dataframe, "
+    "[data-widget], .cb-chart, .cb-launch, .cb-check, .cb-python, .cb-still, .dataframe, "
     "article section > :is(details, p)"
 )
 LABELS_OUTSIDE_THEIR_CHART = """() => [...document.querySelectorAll('.cb-chart svg text')]
@@ -26,22 +26,12 @@ def drawn(page):
     return page
 
 
-def serious_findings(page, within=OURS):
-    page.add_script_tag(path=AXE)
-    found = page.evaluate("(ours) => axe.run(ours, {preload: false})", within)["violations"]
-    return [
-        (v["id"], v["nodes"][0]["html"][:150])
-        for v in found
-        if v["impact"] in ("serious", "critical")
-    ]
-
-
 @pytest.mark.parametrize("name", PAGES)
 def test_a_page_works_over_http_on_a_dark_phone(visit, name):
     page = drawn(visit(name, viewport={"width": 375, "height": 700}, color_scheme="dark"))
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     assert page.locator("mjx-merror, .cb-mount:not(.cb-live), .output.stderr").count() == 0
-    assert not serious_findings(page)
+    assert not serious_findings(page, OURS)
 
 
 def every_box_accepts_its_answer(page):

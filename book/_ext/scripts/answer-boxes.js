@@ -1,27 +1,35 @@
 // @ts-check
-// With no kernel to run a stub, an exercise whose answer is a value gets a box to type it in.
-import { judge } from "./judging.js";
+// An exercise whose answer is a value gets a box to type it in, which needs no Python.
+import { element } from "./dom.js";
+import { asPython, judge } from "./judging.js";
+import { NOT_SAVED, onChangeInOtherTab, save, saved } from "./saved-work.js";
 
-const ASSIGNMENT = /^([\w, ]+) = [[(., )\]]+$/m;
+/** @import { Cell } from "./page-cells.js" */
+/** @import { Part } from "./judging.js" */
+
+const ASSIGNMENT = /^([\w, ]+) = ([[(., )\]]+)$/m;
 
 /**
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag
- * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
- * @param {Node[]} children
+ * The stub with its blank filled in. What was typed follows as a comment.
+ * @param {string} stub
+ * @param {string} typed
+ * @param {Part[]} parts
  */
-function element(tag, properties, ...children) {
-  const node = document.createElement(tag);
-  Object.assign(/** @type {object} */ (node), /** @type {object} */ (properties));
-  node.append(...children);
-  return node;
+function filledIn(stub, typed, parts) {
+  return stub.replace(ASSIGNMENT, (_line, names, blank) => {
+    const isList = blank.startsWith("[") || (parts.length > 1 && !names.includes(","));
+    const value = asPython(typed, parts, names.split(/,\s*/), isList) ?? blank;
+    const comment = value === typed.trim() ? "" : `  # You typed: ${typed.replace(/\s/g, " ")}`;
+    return `${names} = ${value}${comment}`;
+  });
 }
 
 /**
+ * @param {Cell} cell
  * @param {string} names
- * @param {import("./judging.js").Part[]} parts
+ * @param {Part[]} parts
  */
-function answerBox(names, parts) {
+function answerBox(cell, names, parts) {
   const input = element("input", {
     required: true,
     autocomplete: "off",
@@ -32,21 +40,43 @@ function answerBox(names, parts) {
   const label = element("label", {}, element("code", { textContent: `${names} =` }), input);
   const status = element("span", { role: "status" });
   const form = element("form", {}, label, element("button", { textContent: "Check" }), status);
-  form.addEventListener("input", () => status.replaceChildren());
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    const { right, message } = judge(input.value, parts, names.split(/,\s*/));
+
+  /** @param {{ right: boolean, message: string }} reply */
+  function say({ right, message }) {
     status.textContent = message;
     status.classList.toggle("cb-right", right);
+  }
+
+  // A saved answer is not judged until it is submitted again: it may have been half typed.
+  function restore() {
+    input.value = saved(cell.name)?.typed ?? "";
+    say({ right: false, message: "" });
+  }
+
+  form.addEventListener("input", () => {
+    const typed = input.value;
+    const work = typed.trim() ? { typed, code: filledIn(cell.source, typed, parts) } : null;
+    say({ right: false, message: save(cell.name, work) ? "" : NOT_SAVED });
   });
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    say(judge(input.value, parts, names.split(/,\s*/)));
+  });
+  onChangeInOtherTab(cell.name, restore);
+  restore();
   return form;
 }
 
-for (const check of document.querySelectorAll(".cb-check[data-key]")) {
-  const cell = check.closest("section")?.querySelector(".tag_exercise");
-  const stub = cell?.querySelector("pre")?.textContent?.trim() ?? "";
-  const names = ASSIGNMENT.exec(stub)?.[1];
-  if (!cell || !names || /^def /m.test(stub)) continue; // a function needs a notebook
-  check.prepend(answerBox(names, JSON.parse(check.getAttribute("data-key") ?? "").parts));
-  cell.classList.toggle("cb-replaced", !stub.includes("\n")); // the box repeats a stub of one line
+/**
+ * Give the cell a box, if it is such an exercise. True if it was.
+ * @param {Cell} cell
+ * @param {HTMLElement} shown
+ */
+export function addAnswerBox(cell, shown) {
+  const check = shown.nextElementSibling?.querySelector(".cb-check[data-key]");
+  const names = ASSIGNMENT.exec(cell.source)?.[1];
+  if (!check || !names || /^def /m.test(cell.source)) return false;
+  check.prepend(answerBox(cell, names, JSON.parse(check.getAttribute("data-key") ?? "").parts));
+  shown.classList.toggle("cb-replaced", !cell.source.includes("\n")); // the box repeats one line
+  return true;
 }

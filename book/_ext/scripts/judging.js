@@ -27,16 +27,19 @@ function readings(text) {
 }
 
 /**
+ * @param {number} value
+ * @param {number[][]} intervals
+ */
+const within = (value, intervals) => intervals.some(([low, high]) => low <= value && value <= high);
+
+/**
  * @param {string} text
  * @param {Ranges} ranges
  */
 function gradeNumber(text, ranges) {
   const values = readings(text).map(evaluate);
-  /** @param {number[][]} intervals */
-  const within = (intervals) =>
-    values.some((value) => intervals.some(([low, high]) => low <= value && value <= high));
-  if (within(ranges.right)) return RIGHT;
-  return within(ranges.close) ? CLOSE : WRONG;
+  if (values.some((value) => within(value, ranges.right))) return RIGHT;
+  return values.some((value) => within(value, ranges.close)) ? CLOSE : WRONG;
 }
 
 /**
@@ -95,6 +98,38 @@ export function judge(typed, parts, names) {
     return { right: worst === RIGHT, message: MESSAGES[worst] };
   } catch (error) {
     if (error instanceof Unreadable) return { right: false, message: error.message };
+    throw error;
+  }
+}
+
+/**
+ * @param {string} text
+ * @param {Part} part
+ * @param {string} name
+ */
+function pythonValue(text, part, name) {
+  if (typeof part === "string")
+    return JSON.stringify(letters(text) === letters(part) ? part : text);
+  if (typeof part === "boolean") return truthOf(text, name) ? "True" : "False";
+  const values = readings(text).map(evaluate);
+  return String(values.find((value) => within(value, part.right)) ?? values[0]);
+}
+
+/**
+ * What a reader typed, as Python that the notebook's check grades alike. Null if it is unreadable.
+ * @param {string} typed
+ * @param {Part[]} parts
+ * @param {string[]} names
+ * @param {boolean} isList Whether the stub wants a list, even of one value.
+ */
+export function asPython(typed, parts, names, isList) {
+  try {
+    const values = splitList(typed.trim(), parts.length).map((text, i) =>
+      pythonValue(text, parts[i], names[i] ?? names[0]),
+    );
+    return isList ? `[${values.join(", ")}]` : values.join(", ");
+  } catch (error) {
+    if (error instanceof Unreadable) return null;
     throw error;
   }
 }

@@ -106,6 +106,11 @@ def _grade(value: Any, expected: Any, tolerance: float) -> _Grade:
     return _grade_number(value, expected, tolerance)
 
 
+def is_from_a_blank(error: BaseException) -> bool:
+    """Whether this came of computing with a stub's `...`."""
+    return "ellipsis" in str(error).lower()
+
+
 def check(
     answer: Callable[[], Any],
     expected: Any,
@@ -142,7 +147,7 @@ def check(
         try:
             grade = _grade(answer(), expected, tolerance)
         except (Exception, SystemExit) as error:  # a student's code may raise anything
-            if "ellipsis" not in str(error).lower():
+            if not is_from_a_blank(error):
                 return Feedback(False, f"That raised {type(error).__name__}: {error}.", hint)
             grade = _Grade.BLANK
         if grade is _Grade.RIGHT:

@@ -1,0 +1,84 @@
+// @ts-check
+// The chapter's notebook, with the reader's work in it.
+import { button, element } from "./dom.js";
+import { cells } from "./page-cells.js";
+import { allSaved, onAnyChange } from "./saved-work.js";
+
+/** @typedef {{ cell_type: string, source: string | string[] }} NotebookCell */
+
+const LINK = /** @type {HTMLAnchorElement | null} */ (
+  document.querySelector('.cb-launch a[href$=".ipynb"][download]')
+);
+
+/**
+ * A raw cell is neither run nor rendered, so whatever is in it stays text.
+ * @param {string} source
+ * @param {number} number
+ */
+const rawCell = (source, number) => ({
+  cell_type: "raw",
+  id: `your-work-${number}`,
+  metadata: {},
+  source,
+});
+
+/** @param {NotebookCell[]} original */
+function withWork(original) {
+  const works = allSaved();
+  const unmatched = [...cells];
+  /** @type {NotebookCell[]} */
+  const merged = [];
+  for (const cell of original) {
+    const source = [cell.source].flat().join("");
+    const at = cell.cell_type === "code" ? unmatched.findIndex((c) => c.source === source) : -1;
+    const name = at < 0 ? "" : unmatched.splice(at, 1)[0].name;
+    const { code, predicted } = works.get(name) ?? {};
+    works.delete(name);
+    merged.push({ ...cell, source: code ?? cell.source });
+    if (predicted) merged.push(rawCell(`You predicted: ${predicted}`, merged.length));
+  }
+  for (const [name, { code, predicted }] of works) {
+    const heading = `Your work on “${name}”, which has since changed in the book:`;
+    merged.push(rawCell(`${heading}\n\n${code ?? predicted}`, merged.length));
+  }
+  return merged;
+}
+
+/**
+ * Start the download. Returns what went wrong, or nothing.
+ * @param {HTMLAnchorElement} link
+ */
+async function download(link) {
+  if (location.protocol === "file:") {
+    return "A file:// page cannot read its notebook. Copy your answers into it by hand.";
+  }
+  let notebook;
+  try {
+    notebook = await (await fetch(link.href)).json();
+  } catch {
+    return "The notebook could not be fetched. Your work is safe here, so try again later.";
+  }
+  notebook.cells = withWork(notebook.cells);
+  const file = new Blob([JSON.stringify(notebook, null, 1)], { type: "application/x-ipynb+json" });
+  const name = link.pathname.replace(/.*\//, "").replace(".ipynb", "-my-work.ipynb");
+  element("a", { href: URL.createObjectURL(file), download: name }).click();
+  return "";
+}
+
+/**
+ * A button that shows once there is work to download.
+ * @param {(message: string) => void} say
+ */
+export function downloadButton(say) {
+  const made = button("Download my work", async () => LINK && say(await download(LINK)));
+  const update = () => (made.hidden = !LINK || !allSaved().size);
+  onAnyChange(update);
+  update();
+  return made;
+}
+
+export function addDownloadUnderTitle() {
+  const status = element("span", { role: "status" });
+  LINK?.after(downloadButton((message) => (status.textContent = message)));
+  LINK?.parentElement?.append(status);
+}

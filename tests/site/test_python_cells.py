@@ -1,0 +1,176 @@
+"""Python in the page, as a reader meets it."""
+
+import json
+import re
+
+import nbformat
+import pytest
+from accessibility import serious_findings
+from browsing import ADDRESSES, CLASSROOM, SITE, Handler, serving
+from playwright.sync_api import expect
+
+LAPTOP = {"viewport": {"width": 1366, "height": 768}}
+EXERCISE = "#how-far-out-is-a-point .tag_exercise"
+ANSWER = "np.abs(behaviour - 1/2).max() * 2"
+PATIENCE = 120_000
+
+
+def press(cell, name):
+    cell.get_by_role("button", name=name, exact=True).click()
+
+
+def open_editor(cell):
+    cell.get_by_role("button", name=re.compile("Solve it here|Edit and run")).click()
+    cell.locator(".cm-focused").wait_for()
+    return cell
+
+
+def rewrite(cell, code):
+    cell.get_by_role("textbox").press("Control+a")
+    cell.page.keyboard.insert_text(code)
+
+
+def run(cell, code=None):
+    """Return what the cell says when it has run."""
+    if code is not None:
+        rewrite(cell, code)
+    cell.get_by_role("textbox").press("Shift+Enter")
+    cell.get_by_role("button", name="Run").wait_for()
+    return cell.get_by_role("status").inner_text()
+
+
+def python_files(server):
+    return [path for path in server.served if "/_static/python/" in path]
+
+
+def downloaded(page):
+    with page.expect_download() as download:
+        press(page.locator(".cb-launch"), "Download my work")
+    assert download.value.suggested_filename == "hexagon-my-work.ipynb"
+    notebook = nbformat.read(download.value.path(), as_version=4)
+    nbformat.validate(notebook)
+    return notebook
+
+
+def test_a_student_solves_an_exercise_over_plain_http(visit, server):
+    page = visit(f"http://{CLASSROOM}:{server.server_port}/{ADDRESSES['hexagon']}", **LAPTOP)
+    assert not page.evaluate("isSecureContext") and not python_files(server)
+    cell = open_editor(page.locator(EXERCISE))
+    assert not cell.locator(".cell_input").is_visible()
+    assert run(cell) == "Not solved yet."
+    page.keyboard.type(ANSWER)  # over the stub's blank, with a "/" that the theme would take
+    assert run(cell) == "✓ Correct."
+    assert run(cell, "def eta_to_reach(behaviour):\n    return 0") == "Not right yet."
+
+    markup = "<img src=x onerror=alert(1)>"
+    assert run(cell, f"print({markup!r})\nraise ValueError({markup!r})") == "That raised an error."
+    output = cell.get_by_role("region", name="Output")
+    assert output.inner_text().count(markup) == 3 and not output.locator("img").count()
+
+    rewrite(cell, "while True:\n    print('again')")
+    press(cell, "Run")
+    expect(output).to_contain_text("The output is cut here", timeout=PATIENCE)
+    press(cell, "Stop")
+    assert cell.get_by_role("status").inner_text() == "Stopped."
+    assert run(cell, f"def eta_to_reach(behaviour):\n    return {ANSWER}") == "✓ Correct."
+
+    press(cell, "Reset")
+    assert "return ..." in cell.get_by_role("textbox").inner_text()
+    page.keyboard.press("Control+z")
+    assert ANSWER in cell.get_by_role("textbox").inner_text()
+    for key in ("Escape", "Tab"):
+        page.keyboard.press(key)
+    expect(cell.get_by_role("button", name="Run")).to_be_focused()
+
+
+def test_work_survives_a_reload_and_goes_into_the_notebook(visit):
+    page = visit("hexagon", **LAPTOP)
+    assert not page.get_by_role("button", name="Download my work").count()
+    prediction = page.locator("[data-widget=prediction]").first
+    prediction.get_by_role("radio").nth(1).check()
+    press(prediction, "Commit")
+    page.locator("#a-disc").get_by_role("textbox").fill("√3/2")
+    code = f"def eta_to_reach(behaviour):\n    return {ANSWER}  # </pre><b>mine"
+    rewrite(open_editor(page.locator(EXERCISE)), code)
+    # As if an earlier edition had had this section.
+    page.evaluate(
+        "(work) => localStorage[`contextbook:${location.pathname.slice(0, -5)}:Gone (1)`] = work",
+        json.dumps({"code": "kept = 1"}),
+    )
+
+    page.reload()
+    expect(prediction.get_by_role("radio").nth(1)).to_be_checked()
+    assert page.locator("#a-disc").get_by_role("textbox").input_value() == "√3/2"
+    assert page.locator(f"{EXERCISE} .cb-code").inner_text() == code and not page.workers
+
+    cells = downloaded(page).cells
+    stubs = [cell.source for cell in cells if "exercise" in cell.metadata.get("tags", [])]
+    assert stubs == [f"disc_eta = {3**0.5 / 2}  # You typed: √3/2", code]
+    predicted, orphan = (cell.source for cell in cells if cell.cell_type == "raw")
+    assert predicted == f"You predicted: {prediction.locator('label').nth(1).inner_text()}"
+    assert "“Gone (1)”" in orphan and orphan.endswith("kept = 1")
+
+
+def test_two_tabs_share_their_work(visit):
+    first = visit("hexagon")
+    second = first.context.new_page()
+    second.goto(first.url)
+    rewrite(open_editor(second.locator(EXERCISE)), "from_the_second = 2")
+    first.locator("#a-disc").get_by_role("textbox").fill("1/2")
+    expect(first.locator(f"{EXERCISE} .cb-code")).to_have_text("from_the_second = 2")
+    expect(second.locator("#a-disc").get_by_role("textbox")).to_have_value("1/2")
+
+
+def test_a_browser_that_cannot_save_says_so_and_still_downloads(visit):
+    page = visit("hexagon")
+    page.evaluate("() => { Storage.prototype.setItem = () => { throw new Error('full'); }; }")
+    cell = open_editor(page.locator(EXERCISE))
+    rewrite(cell, "unsaved = 1")
+    assert "not saving your work" in cell.get_by_role("status").inner_text()
+    assert "unsaved = 1" in [cell.source for cell in downloaded(page).cells]
+
+
+def test_a_download_that_is_cut_off_is_reported_and_can_be_retried(visit, server):
+    cell = visit("hexagon").locator(EXERCISE)
+    server.broken.add("pyodide.asm.wasm")
+    assert run(open_editor(cell)).startswith("Python did not load: the download failed")
+    server.broken.clear()
+    visit.problems.clear()
+    assert run(cell) == "Not solved yet."
+
+
+class LightSite(Handler):
+    """Serves a page as a light build writes it."""
+
+    def do_GET(self):
+        if not self.path.endswith(".html"):
+            return super().do_GET()
+        text = (SITE / self.path[1:]).read_text("utf-8")
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(re.sub(r'"megabytes":\d+', '"megabytes":0', text).encode())
+
+
+def test_a_file_and_a_light_site_say_what_is_missing(visit):
+    with serving(SITE, LightSite) as light:
+        for page, said in (
+            (visit("hexagon", "file"), "from a file:// page"),
+            (visit(f"{light.url}/{ADDRESSES['hexagon']}"), "a light build"),
+        ):
+            cell = page.locator(EXERCISE)
+            press(cell, "Solve it here")
+            assert said in cell.get_by_role("status").inner_text() and not page.workers
+
+
+def test_an_exercise_that_needs_more_is_marked(visit):
+    marked = visit("fractions").locator(".tag_exercise:has(.cb-notebook-only)")
+    assert "needs SciPy" in marked.inner_text() and not marked.locator(".cb-bar").count()
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_the_editor_fits_a_phone_and_is_accessible(visit, theme):
+    page = visit("hexagon", viewport={"width": 375, "height": 700}, color_scheme=theme)
+    cell = open_editor(page.locator(EXERCISE))
+    run(cell, f"def f(x):  # why\n    return True, 1.5, '{'wide' * 40}'\nprint(f(1))\n1 / 0")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    assert not serious_findings(page, ".cb-python")
