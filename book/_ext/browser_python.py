@@ -17,7 +17,8 @@ PYODIDE = MODULES / "pyodide"
 NUMPY = "numpy>=2.6.0rc1"  # the first to have a wheel for the browser
 RUNTIME = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip")
 _RUNNER = ("cell_runner", "cell_needs", "statement_names")
-_CHECKS = ("__init__", "errors", "teaching/__init__", "teaching/checks", "teaching/tolerance")
+_PACKAGE = ("__init__", "errors")
+_TEACHING = ("__init__", "checks", "marking", "tolerance")
 
 
 def _numpy_wheel(cache: Path, runtime: dict[str, str]) -> Path:
@@ -40,7 +41,7 @@ def _write_our_code(path: Path) -> None:
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for name in _RUNNER:
             archive.write(HERE / f"{name}.py", f"{name}.py")
-        for name in _CHECKS:
+        for name in [*_PACKAGE, *(f"teaching/{name}" for name in _TEACHING)]:
             archive.write(package / f"{name}.py", f"contextbook/{name}.py")
 
 
