@@ -6,6 +6,7 @@ parts:
       - file: book/primers/qubits
       - file: book/primers/bert
       - file: book/primers/linear-programs
+      - file: book/primers/primer-problems
   - caption: I. Learning
     chapters:
       - file: book/learning/contextual-models
@@ -19,6 +20,7 @@ parts:
       - file: book/learning/price
       - file: book/learning/laws
       - file: book/learning/learning-review
+      - file: book/learning/learning-problems
   - caption: II. Language
     chapters:
       - file: book/language/gluing
@@ -31,11 +33,13 @@ parts:
       - file: book/language/controls
       - file: book/language/joints
       - file: book/language/language-review
+      - file: book/language/language-problems
   - caption: III. Together
     chapters:
       - file: book/together/three-notions
       - file: book/together/reproduction
       - file: book/together/final-review
+      - file: book/together/final-problems
   - caption: Back matter
     chapters:
       - file: book/back/teaching

@@ -70,6 +70,7 @@ def setup(app: Any) -> dict[str, bool]:
     load_mime_renders().append(OutputRenderer)
     app.setup_extension("sphinx.ext.autodoc")
     app.setup_extension("sphinx.ext.napoleon")
+    app.setup_extension("problem_sets")
     app.setup_extension("python_cells")
     app.setup_extension("slides")
     app.add_css_file("book/book.css")

@@ -11,7 +11,7 @@ import yaml
 from browsing import ADDRESSES, LESSONS, ROOT
 from contextbook.teaching.contents import PAGES, TRACKS
 
-NUMBERED = [name for name in TRACKS["all"] if name != "index" and "review" not in name]
+NUMBERED = [name for name in TRACKS["all"] if not re.search("index|review|problems", name)]
 
 
 @cache

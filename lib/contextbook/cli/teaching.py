@@ -29,7 +29,7 @@ def add_commands(commands: Commands) -> None:
     add = add_command(commands, "workshop", _workshop, "write the notebooks for a class")
     add("folder", metavar="DIR")
     add("--track", default="all", choices=tracks)
-    add("--instructor", action="store_true", help="keep the solutions")
+    add("--instructor", action="store_true", help="keep the solutions and the marking guides")
 
     add = add_command(
         commands, "doctor", _doctor, "check this computer, and download what a class needs"

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 _FOLDERS = {
-    "primers": ["qubits", "bert", "linear-programs"],
+    "primers": ["qubits", "bert", "linear-programs", "primer-problems"],
     "learning": [
         "contextual-models",
         "hexagon",
@@ -16,6 +16,7 @@ _FOLDERS = {
         "price",
         "laws",
         "learning-review",
+        "learning-problems",
     ],
     "language": [
         "gluing",
@@ -28,8 +29,9 @@ _FOLDERS = {
         "controls",
         "joints",
         "language-review",
+        "language-problems",
     ],
-    "together": ["three-notions", "reproduction", "final-review"],
+    "together": ["three-notions", "reproduction", "final-review", "final-problems"],
     "back": ["teaching", "glossary", "bibliography"],
 }
 
@@ -38,10 +40,13 @@ PAGES = {"index": "index"} | {
     name: f"{folder}/{name}" for folder, names in _FOLDERS.items() for name in names
 }
 
+#: The pages that are handed in. Only the instructor's copy has their solutions.
+PROBLEM_SETS = [name for name in PAGES if name.endswith("-problems")]
+
 TRACKS = {
     "all": [name for name in PAGES if name not in _FOLDERS["back"]],
     "short": ["index", "qubits", "bert", "contextual-models", "hexagon", "inequality", "nouns"],
-    "learning": ["index", "qubits", "linear-programs", *_FOLDERS["learning"]],
+    "learning": ["index", "qubits", "linear-programs", "primer-problems", *_FOLDERS["learning"]],
     "language": ["index", *_FOLDERS["primers"], *_FOLDERS["language"]],
 }
 

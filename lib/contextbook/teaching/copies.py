@@ -16,6 +16,12 @@ _DRAWING = re.compile(r"(?<=\]\()(?!https?:)[^)]+\.svg(?=\))")
 _QUOTED_LINK = re.compile(r'(?<=")([\w./-]+\.ipynb)(#[^"]*)?(?=")')
 
 
+def cells_for(notebook: Any, *, solutions: bool) -> list[Any]:
+    """The cells of the instructor's copy, or else of a student's. Neither has the guards."""
+    dropped = {"guard", "answer" if solutions else "solution"}
+    return [cell for cell in notebook.cells if not dropped & set(cell.metadata.get("tags", []))]
+
+
 def class_copy(name: str, files: dict[str, str], *, solutions: bool) -> Any:
     """The notebook with its drawings inside it, unpaired, and without the prose's guards.
 
@@ -39,8 +45,7 @@ def class_copy(name: str, files: dict[str, str], *, solutions: bool) -> Any:
 
     notebook = nbformat.read(book_folder() / f"{PAGES[name]}.ipynb", as_version=4)
     notebook.metadata.pop("jupytext", None)
-    dropped = {"guard"} if solutions else {"guard", "solution"}
-    notebook.cells = [c for c in notebook.cells if not dropped & set(c.metadata.get("tags", []))]
+    notebook.cells = cells_for(notebook, solutions=solutions)
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             cell.source = _DRAWING.sub(embed, _LINK.sub(relink, cell.source))

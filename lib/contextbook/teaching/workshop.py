@@ -7,7 +7,7 @@ import nbformat
 
 from contextbook.errors import InputError
 from contextbook.files import write_atomically
-from contextbook.teaching.contents import TRACKS
+from contextbook.teaching.contents import PROBLEM_SETS, TRACKS
 from contextbook.teaching.copies import class_copy
 
 # A notebook keeps its file name from release to release. So those that have joined a track
@@ -20,6 +20,7 @@ _JOINED = {
     "joints",
     "language-review",
     "final-review",
+    *PROBLEM_SETS,
 }
 _JOINED_ONE_TRACK = {("short", "contextual-models")}
 

@@ -1,0 +1,174 @@
+"""The problem sets' solutions are run here, since the site's build never sees them."""
+
+import ast
+import re
+from collections import Counter
+from functools import cache
+from itertools import takewhile
+
+import nbformat
+import pytest
+from browsing import ROOT
+from contextbook.teaching.contents import PAGES, PROBLEM_SETS, TRACKS
+from contextbook.teaching.copies import class_copy
+from runnable import code_cells, offers
+
+LEVELS = ["Warm-up", "Core", "Hard"]
+# Likely mistakes that the guides name: the question, a piece of our solution, and its wrong twin.
+MISTAKES = {
+    "primer-problems": [
+        ("2a", "np.conj(psi)", "psi"),
+        ("2a", "in word:", "in word[::-1]:"),
+        ("6c", "np.sort(accuracies)", "accuracies[::-1]"),
+        ("6c", "min(1, ", "min("),
+    ],
+    "learning-problems": [
+        ("5c", "labels[shelf].max()", "labels[shelf][chances[shelf].argmax()]"),
+        ("6b", "(-speed, 0, speed)", "(-speed, speed)"),
+        ("6b", "(-speed, 0, speed)", "(0, speed)"),
+        ("6b", "(-speed, 0, speed)", "range(speed + 1)"),
+        ("7a", "zero(xi.sum(axis=1) - 1.5)", "zero(table.sum(axis=1) - 1.5)"),
+        ("7a", "np.abs(errors).max() < 1e-9", "np.all(errors == 0)"),
+        ("7a", "zero(affine @ ramps - mu)", "zero(mu[:2].sum(0) - mu[2:4].sum(0))"),
+    ],
+    "language-problems": [
+        ("4a", "(rows > 0) & ~on_a_loop", "~on_a_loop"),
+        (
+            "4a",
+            "np.roll(values, -1)",
+            "np.roll(values, -1); columns[-1] = 2 * values[0] + values[-1]",
+        ),
+        ("7a", "announces.any(axis=1)", "announces[:, -1]"),
+        ("7a", "1 - rates.sum(axis=2)", "abs(1 - rates.sum(axis=2))"),
+        ("9a", "other[third, first]", "other[first, third]"),
+        (
+            "9a",
+            "permutations(range(len(same)), 3)",
+            "np.sort([*permutations(range(len(same)), 3)])",
+        ),
+    ],
+    "final-problems": [
+        ("3a", "joint.sum(axis=1), joint.sum(axis=0)", "joint.sum(axis=0), joint.sum(axis=1)"),
+        ("3a", "rows / rows.sum(axis=1, keepdims=True)", "2 * rows"),
+        ("4b", "np.ndindex(2, 2, 2, 2)", "[(0, 0, 0, 1)]"),
+        ("4b", "sum(different) % 2 == 1", "True"),
+    ],
+}
+
+
+@cache
+def read(name):
+    return nbformat.read(ROOT / f"book/{PAGES[name]}.ipynb", as_version=4)
+
+
+def copy_of(name, *, solutions):
+    return class_copy(name, {name: f"{name}.ipynb"}, solutions=solutions)
+
+
+def code(notebook):
+    return [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def prose(cells):
+    return "\n\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+
+
+def run(sources):
+    """Each cell's last value, as a fresh notebook would show it."""
+    namespace, values = {}, []
+    for source in sources:
+        *steps, last = ast.parse(source).body
+        shown = isinstance(last, ast.Expr)
+        exec(compile(ast.Module(steps if shown else [*steps, last], []), "cell", "exec"), namespace)
+        if shown:
+            values.append(eval(compile(ast.Expression(last.value), "cell", "eval"), namespace))
+    return values
+
+
+def problems(name):
+    """Each problem's number, with its question and its solution."""
+    found = re.findall(
+        r"^## (\d+)\. (.*?)<details open>(.*?)</details>", prose(read(name).cells), re.M | re.S
+    )
+    assert [number for number, *_ in found] == [str(k + 1) for k in range(len(found))]
+    return found
+
+
+def guide(solution):
+    return re.findall(r"^\| ([a-z]) \| (\d) \| (.*) \|$", solution, re.M)
+
+
+def test_every_part_ends_with_a_set_and_each_longer_track_has_its_own():
+    last = {path.partition("/")[0]: name for name, path in PAGES.items()}
+    assert [last[part] for part in ("primers", "learning", "language", "together")] == PROBLEM_SETS
+    assert {track: sorted(set(names) & set(PROBLEM_SETS)) for track, names in TRACKS.items()} == {
+        "all": sorted(PROBLEM_SETS),
+        "short": [],
+        "learning": ["learning-problems", "primer-problems"],
+        "language": ["language-problems", "primer-problems"],
+    }
+
+
+@pytest.mark.parametrize("name", PROBLEM_SETS)
+def test_the_marks_and_the_minutes_add_up(name):
+    marks, minutes, levels = 0, 0, []
+    for number, question, solution in problems(name):
+        level, worth, time = re.search(r"\*([\w-]+)\. (\d+) marks, (\d+) min", question).groups()
+        parts = re.findall(r"^\*\*\(([a-z])\)\*\*.*?\((\d) marks?\)", question, re.M | re.S)
+        steps = Counter()
+        for part, step, _ in guide(solution):
+            steps[part] += int(step)
+        assert steps == {part: int(asked) for part, asked in parts}, number
+        assert steps.total() == int(worth) and "**Likely mistakes.**" in solution, number
+        assert all(f"**({part})**" in solution for part in steps), number
+        marks, minutes, levels = marks + int(worth), minutes + int(time), [*levels, level]
+    assert f"**Marks:** {marks}. **Time:** {minutes} minutes." in prose(read(name).cells)
+    assert set(levels) == set(LEVELS) and (levels[0], levels[-1]) == (LEVELS[0], LEVELS[-1])
+
+
+@pytest.mark.parametrize("name", PROBLEM_SETS)
+def test_every_solution_has_a_guard_and_the_guards_hold(name):
+    guarded, number = [], None
+    for cell in read(name).cells:
+        number = [number, *re.findall(r"^## (\d+)\. ", cell.source, re.M)][-1]
+        if "guard" in cell.metadata.get("tags", []) and "assert " in cell.source:
+            guarded.append(number)
+    assert guarded == [number for number, *_ in problems(name)]
+    run(code(read(name)))
+
+
+@pytest.mark.parametrize("name", PROBLEM_SETS)
+def test_the_instructors_copy_earns_the_marks_that_its_guide_offers(name):
+    *checks, sheet = run(code(copy_of(name, solutions=True)))
+    assert [feedback.passed for feedback in checks] == [False, True] * (len(checks) // 2)
+    offered = {
+        f"{number}{part}": int(marks)
+        for number, _, solution in problems(name)
+        for part, marks, step in guide(solution)
+        if step == "The marker's tests"
+    }
+    assert sheet.earned == sheet.available == offered and len(offered) == len(checks) // 2 >= 2
+
+
+@pytest.mark.parametrize("name", PROBLEM_SETS)
+def test_the_markers_cell_runs_at_the_end_of_a_students_copy(name):
+    *checks, sheet = run([*code(copy_of(name, solutions=False)), code(read(name))[-1]])
+    assert {feedback.message for feedback in checks} == {"Not solved yet."}
+    assert sheet.earned.total() == 0 < sheet.available.total()
+
+
+@pytest.mark.parametrize("name", PROBLEM_SETS)
+def test_the_markers_tests_catch_each_likely_mistake(name):
+    *cells, markers_cell = code(copy_of(name, solutions=True))
+    for question, right, wrong in MISTAKES[name]:
+        (solution,) = [cell for cell in cells if right in cell]
+        sheet = run([cells[0], solution.replace(right, wrong), markers_cell])[-1]
+        lines = repr(sheet).partition(f"{question}: ")[2].splitlines()[1:]
+        ours = takewhile(lambda line: line.startswith(" "), lines)
+        assert any(line.endswith(": wrong answer") for line in ours), (wrong, sheet)
+
+
+@pytest.mark.parametrize("name", PROBLEM_SETS)
+def test_every_programming_question_needs_numpy_alone(name):
+    exercises = [offer for offer in offers(code_cells(read(name))) if offer.is_exercise]
+    assert exercises and all(offer.is_programming and not offer.needs for offer in exercises)
