@@ -73,6 +73,7 @@ def setup(app: Any) -> dict[str, bool]:
     app.setup_extension("problem_sets")
     app.setup_extension("python_cells")
     app.setup_extension("slides")
+    app.setup_extension("pdf_link")
     app.add_css_file("book/book.css")
     app.add_js_file("book/page.js", loading_method="defer")
     app.connect("builder-inited", assets.copy_assets)

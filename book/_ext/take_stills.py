@@ -1,13 +1,13 @@
-"""Photograph every widget of the built site, for print and for readers without JavaScript."""
+"""Photograph every widget of the built site, for a printed page and for readers without JavaScript."""
 
 import io
-import shutil
 from collections import Counter
 from pathlib import Path
 
 from contextbook.teaching.contents import PAGES
 from PIL import Image
-from playwright.sync_api import sync_playwright
+
+from headless import chromium
 
 STILLS = Path(__file__).with_name("stills")
 SITE = Path(__file__).resolve().parents[2] / "_build/html/book"
@@ -17,9 +17,8 @@ FIGURES = "[data-widget]:not([data-widget=prediction])"  # a prediction prints a
 
 def main() -> None:
     taken = set()
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1400, "height": 1200}, device_scale_factor=1.5)
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": 1400, "height": 1200}, device_scale_factor=2)
         for name, path in PAGES.items():
             page.goto((SITE / f"{path}.html").as_uri())
             page.locator(".cb-mount:not(.cb-live)").first.wait_for(state="detached")

@@ -1,0 +1,123 @@
+// @ts-check
+// Readies the PDF's one long document for printing. pdf_print.py calls the two functions at the end.
+
+const chartsScript = /** @type {HTMLElement} */ (document.currentScript).dataset.charts ?? "";
+const TALLEST_FIGURE = 760; // in pixels, which leaves room for a caption
+const SMALLEST_SCALE = 0.6; // below this, shrunken text is too small to read
+const PATIENCE = 600_000; // in milliseconds, for a busy machine
+
+/**
+ * @param {string} selector
+ * @param {ParentNode} within
+ */
+function all(selector, within = document) {
+  return /** @type {HTMLElement[]} */ ([...within.querySelectorAll(selector)]);
+}
+
+/** @param {Element} part */
+function describe(part) {
+  const chapter = part.closest("article")?.querySelector("h1")?.textContent;
+  const words = part.closest("figure")?.querySelector("figcaption") ?? part;
+  return `${chapter}: “${words.textContent?.trim().slice(0, 60)}”`;
+}
+
+/** Charts measure their labels, so every font has to be here first. */
+async function loadFonts() {
+  await Promise.all([...document.fonts].map((font) => font.load()));
+}
+
+/** Wait until nothing matches the selector, or until a script fails. @param {string} unfinished */
+function finished(unfinished) {
+  return new Promise((resolve, reject) => {
+    addEventListener("error", ({ message }) => reject(new Error(message)));
+    addEventListener("unhandledrejection", ({ reason }) => reject(reason));
+    const deadline = Date.now() + PATIENCE;
+    (function look() {
+      const waiting = document.querySelector(unfinished);
+      if (!waiting) requestAnimationFrame(() => setTimeout(resolve));
+      else if (Date.now() > deadline) reject(new Error(`${describe(waiting)} was never drawn.`));
+      else setTimeout(look, 100);
+    })();
+  });
+}
+
+/** Paper has no menus or sliders, so say what each of a chart's was set to. */
+function stateSettings() {
+  for (const controls of all(".vega-bindings")) {
+    const settings = all(".vega-bind", controls).map((control) => {
+      const name = control.querySelector(".vega-bind-name")?.textContent?.trim();
+      const [chosen] = all("input:checked, input[type=range], option:checked", control);
+      const { value } = /** @type {HTMLInputElement} */ (chosen);
+      return `${name}: ${chosen.tagName === "OPTION" ? chosen.textContent : value}`;
+    });
+    const line = document.createElement("p");
+    line.className = "pdf-settings";
+    line.textContent = `Shown with ${settings.join("; ")}`;
+    controls.replaceWith(...(settings.length ? [line] : []));
+  }
+}
+
+async function drawFigures() {
+  document.head.append(Object.assign(document.createElement("script"), { src: chartsScript }));
+  await finished(".cb-mount:not(.cb-live), [aria-busy=true], .cb-chart:not(:has(svg[role=img]))");
+  stateSettings();
+}
+
+async function drawFormulas() {
+  const { MathJax } = /** @type {any} */ (window);
+  await MathJax.startup.promise;
+  await MathJax.typesetPromise(all(".math"));
+  all("mjx-assistive-mml").forEach((twin) => twin.remove());
+  await document.fonts.ready;
+}
+
+/**
+ * Shrink what is too wide or too tall for the page. All is measured before anything is changed,
+ * since each measurement after a change lays out the whole book again.
+ * @returns {string[]} what would have to shrink too far
+ */
+function shrinkToFit() {
+  const wide = all("div.math > mjx-container > mjx-math, table:not(.cb-widget *)").map((part) => {
+    const room = /** @type {Element} */ (part.closest("div"));
+    return { part, scale: room.getBoundingClientRect().width / part.getBoundingClientRect().width };
+  });
+  const tall = all("figure > :first-child").map((part) => ({
+    part,
+    scale: TALLEST_FIGURE / part.getBoundingClientRect().height,
+  }));
+  const shrinking = [...wide, ...tall].filter(({ scale }) => scale < 0.999);
+  for (const { part, scale } of shrinking) part.style.zoom = String(scale * 0.99);
+  return shrinking
+    .filter(({ scale }) => scale < SMALLEST_SCALE)
+    .map(({ part }) => `${describe(part)} is too large for the page.`);
+}
+
+/** Chromium would cut off what passes the margin, or shrink every page to fit it. */
+function overflowing() {
+  const edge = document.body.getBoundingClientRect().right + 1;
+  return all("article :is(p, li, dt, pre, table, svg, mjx-math, code)")
+    .filter((part) => part.getBoundingClientRect().right > edge)
+    .map((part) => `${describe(part)} runs into the margin.`);
+}
+
+function deadLinks() {
+  return all("a[href^='#']")
+    .filter((link) => !document.getElementById(link.getAttribute("href")?.slice(1) ?? ""))
+    .map((link) => `${describe(link)} is a link to nothing.`);
+}
+
+/** @returns {Promise<string[]>} whatever would spoil the PDF */
+async function typeset() {
+  await loadFonts();
+  await drawFigures();
+  await drawFormulas();
+  const unreadable = all("mjx-merror").map((error) => `${describe(error)} is not a formula.`);
+  return [...unreadable, ...shrinkToFit(), ...overflowing(), ...deadLinks()];
+}
+
+/** @param {Record<string, number>} numbers the page of each anchor */
+function fillPageNumbers(numbers) {
+  for (const blank of all(".pdf-page")) blank.textContent = String(numbers[blank.dataset.of ?? ""]);
+}
+
+Object.assign(window, { typeset, fillPageNumbers });
