@@ -27,11 +27,14 @@ SOURCES := _config.yml _toc.yml $(shell find book lib -type f -not -path '*/node
 $(SITE): $(SOURCES) $(SCRIPTS)
 	$(MAKE) book
 
+# A build of the site removes the PDF. Without Chromium, `make test` goes on and skips its tests.
+PDF := _build/html/contextuality-in-machine-learning.pdf
 pdf: $(SITE)
 	"$(BIN)/python" book/_ext/pdf.py
 
 test: $(SITE)
 	@test -f _build/html/_static/bert/manifest.json || $(MAKE) book LIGHT=
+	-@test -f $(PDF) || $(MAKE) pdf
 	OMP_NUM_THREADS=1 "$(BIN)/pytest" --quiet --numprocesses 2 --dist loadfile
 
 read: $(SITE)

@@ -75,7 +75,11 @@ def with_bookmarks(book: Book, printed: PdfReader) -> bytes:
         page = printed.get_destination_page_number(place)
         is_open = isinstance(heading, Part)
         mark = pdf.add_outline_item(
-            heading.text, page, parent, fit=Fit.xyz(top=place.top), is_open=is_open
+            title=heading.text,
+            page_number=page,
+            parent=parent,
+            fit=Fit.xyz(top=place.top),
+            is_open=is_open,
         )
         for child in getattr(heading, "chapters", None) or getattr(heading, "sections", []):
             bookmark(child, mark)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from string import ascii_lowercase
 
-from bs4 import Tag
+from bs4 import BeautifulSoup, Tag
 
 from pdf_pages import Chapter, Part, element, page_number, plain_text
 
@@ -15,6 +15,10 @@ _KINDS = {
     "Solution": "Solutions to the exercises",
 }
 _EXERCISE = re.compile(r"(\d+)\. (.*)")
+# The first and the last line of a solution's code, as highlighted.
+_FOR_NOTEBOOKS = re.compile(
+    r"<span[^>]*># Solution</span>\n|\n+<span[^>]*>check_again<.*(?=\n</pre>)"
+)
 
 
 def _exercise_of(fold: Tag) -> tuple[Tag, re.Match[str]] | None:
@@ -62,6 +66,8 @@ def _join_solutions_code(article: Tag) -> None:
         for fold in cell.select("details"):
             fold.summary.extract()
             fold.unwrap()
+        code = cell.select_one(".cell_input pre")
+        code.replace_with(BeautifulSoup(_FOR_NOTEBOOKS.sub("", str(code)), "html.parser"))
         prose.append(cell)
 
 

@@ -9,9 +9,10 @@ from bs4 import BeautifulSoup, Tag
 from pdf_pages import Chapter, element, page_number, plain_text
 
 _FIGURE_NUMBER = re.compile(r"^Figure \w+\.\d+\.")
+_BEFORE_NUMBER = re.compile(r"\b(Figure|[Cc]hapter|Primer|Part|[Ee]xercise)\s(?=\d|[A-C]\b|I+\b)")
 _SANS = "Book Sans"  # as in pdf.css
 # Code and tables no longer than these stay on one page.
-_SHORT_CODE, _SHORT_TABLE = 14, 9
+_SHORT_CODE, _SHORT_TABLE = 11, 9
 # An entry in these is found by its name, and a page number after every term would be clutter.
 _LOOKED_UP = ("#back-glossary", "#back-bibliography", "#manual-api--")
 
@@ -22,8 +23,6 @@ def _drop_folded_code(article: Tag) -> None:
         for hidden in fold.select("summary, .cell_input"):
             hidden.extract()
         fold.unwrap()
-    for script in article.select("script[type='text/x-thebe-config'], .cb-still"):
-        script.extract()
     for holder in reversed(article.select(".cell, .cell_output")):
         if not holder.find(True):
             holder.extract()
@@ -100,8 +99,19 @@ def _cite_pages(article: Tag) -> None:
         if address.startswith("#back-glossary--"):
             link["class"] = ["pdf-term"]
         elif not (names_its_chapter or address.startswith(_LOOKED_UP) or link.svg):
-            cited = element("span", "(p.\u00a0", page_number(address[1:]), ")", class_="pdf-cited")
-            link.extend([" ", cited])
+            before, after = str(link.previous_sibling), str(link.next_sibling)
+            in_brackets = before.endswith("(") and after.startswith(")")
+            page = ["p.\u00a0", page_number(address[1:])]
+            cited = element(
+                "span", *(page if in_brackets else ["(", *page, ")"]), class_="pdf-cited"
+            )
+            link.extend([", " if in_brackets else " ", cited])
+
+
+def _tie_numbers(article: Tag) -> None:
+    for text in article.find_all(string=_BEFORE_NUMBER):
+        if not text.find_parent(["pre", "code", "script", "svg", "h1", "h2"]):
+            text.replace_with(_BEFORE_NUMBER.sub("\\1\u00a0", text))
 
 
 def _set_title(chapter: Chapter) -> None:
@@ -124,4 +134,5 @@ def lay_out(chapter: Chapter) -> None:
     _join_captions(article)
     _mark_what_stays_together(article)
     _cite_pages(article)
+    _tie_numbers(article)
     _set_title(chapter)

@@ -11,8 +11,10 @@ import yaml
 from bs4 import BeautifulSoup, SoupStrainer, Tag
 
 _NUMBERED = re.compile(r"(?:(Primer) ([A-Z])|(\d+)|([IVX]+))\. (.*)")
+# A widget draws itself for the PDF, which is sharper than its photograph, `.cb-still`.
 _SCREEN_ONLY = (
-    "noscript, style, article > script, .headerlink, .toctree-wrapper, .cb-launch, .cb-python"
+    "noscript, style, article > script, .headerlink, .toctree-wrapper, "
+    ".cb-launch, .cb-python, .cb-still"
 )
 
 
@@ -58,7 +60,8 @@ class Part(Heading):
 
 def element(name: str, *children: Any, **attributes: str) -> Tag:
     """A new element. Strings among its children stay text, and `class_` gives its class."""
-    made = Tag(name=name, attrs={key.rstrip("_"): value for key, value in attributes.items()})
+    named = {key.rstrip("_"): value for key, value in attributes.items()}
+    made = Tag(name=name, attrs=named, is_xml=False)  # or each selector searches the page to ask
     if "class_" in attributes:
         made["class"] = attributes["class_"].split()
     made.extend(children)

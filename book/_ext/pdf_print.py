@@ -8,7 +8,7 @@ from pypdf import PdfReader
 
 from pdf_pages import PdfError
 
-_MOST_PRINTINGS = 4
+_MOST_PRINTINGS = 5
 _PATIENCE_MS = 900_000  # for a busy machine
 
 
@@ -29,7 +29,8 @@ def print_document(browser: Browser, document: Path) -> PdfReader:
     page.emulate_media(media="print")
     page.goto(document.as_uri())
     try:
-        problems += page.evaluate("typeset()")
+        # A widget whose script failed would be waited for in vain.
+        problems += [] if problems else page.evaluate("typeset()")
     except Error as error:
         problems.append(error.message.splitlines()[0])
     if problems:

@@ -1,4 +1,4 @@
-"""Photograph every widget of the built site, for a printed page and for readers without JavaScript."""
+"""Photograph every widget of the built site, for print and for readers without JavaScript."""
 
 import io
 from collections import Counter

@@ -4,6 +4,9 @@
 const chartsScript = /** @type {HTMLElement} */ (document.currentScript).dataset.charts ?? "";
 const TALLEST_FIGURE = 760; // in pixels, which leaves room for a caption
 const SMALLEST_SCALE = 0.6; // below this, shrunken text is too small to read
+const SMALLEST_CODE = 0.8;
+const CODE_PADDING = 16; // in pixels, as in pdf.css
+const FULL_LINE = 0.85;
 const PATIENCE = 600_000; // in milliseconds, for a busy machine
 
 /**
@@ -52,7 +55,7 @@ function stateSettings() {
     });
     const line = document.createElement("p");
     line.className = "pdf-settings";
-    line.textContent = `Shown with ${settings.join("; ")}`;
+    line.textContent = `Shown at the setting “${settings.join("; ")}”`;
     controls.replaceWith(...(settings.length ? [line] : []));
   }
 }
@@ -92,11 +95,45 @@ function shrinkToFit() {
     .map(({ part }) => `${describe(part)} is too large for the page.`);
 }
 
+/** A line of code that is a little too long makes its block smaller. A longer one wraps. */
+function fitCode() {
+  document.body.classList.add("pdf-unwrapped");
+  const blocks = all("pre").map((code) => ({
+    code,
+    scale: (code.clientWidth - CODE_PADDING) / (code.scrollWidth - CODE_PADDING + 2),
+  }));
+  document.body.classList.remove("pdf-unwrapped");
+  for (const { code, scale } of blocks) {
+    if (scale < 0.99 && scale > SMALLEST_CODE) code.style.setProperty("--scale", String(scale));
+  }
+}
+
+/** Chromium has no hyphens, and a formula cannot break. Justify only where no line would gape. */
+function justify() {
+  const lines = all(":is(section, .alert, .pdf-entry) > p:not([class], :has(svg))").map((text) => {
+    const line = document.createElement("span");
+    line.append(...text.childNodes);
+    text.append(line);
+    return { text, line };
+  });
+  const even = lines.filter(({ text, line }) => {
+    const ends = [...line.getClientRects()].slice(0, -1).map((box) => box.right);
+    const { left, width } = text.getBoundingClientRect();
+    return ends.every((end) => end - left > FULL_LINE * width);
+  });
+  for (const { text } of even) text.classList.add("pdf-justified");
+}
+
+/** @param {HTMLElement} part */
+function spills(part) {
+  return part.matches("p, pre, dt, .cb-scroll") && part.scrollWidth > part.clientWidth + 2;
+}
+
 /** Chromium would cut off what passes the margin, or shrink every page to fit it. */
 function overflowing() {
   const edge = document.body.getBoundingClientRect().right + 1;
-  return all("article :is(p, li, dt, pre, table, svg, mjx-math, code)")
-    .filter((part) => part.getBoundingClientRect().right > edge)
+  return all("article :is(p, li, dt, pre, table, svg, mjx-math, code, .cb-scroll)")
+    .filter((part) => part.getBoundingClientRect().right > edge || spills(part))
     .map((part) => `${describe(part)} runs into the margin.`);
 }
 
@@ -111,6 +148,8 @@ async function typeset() {
   await loadFonts();
   await drawFigures();
   await drawFormulas();
+  fitCode();
+  justify();
   const unreadable = all("mjx-merror").map((error) => `${describe(error)} is not a formula.`);
   return [...unreadable, ...shrinkToFit(), ...overflowing(), ...deadLinks()];
 }
