@@ -8,6 +8,8 @@ from myst_parser.mdit_to_docutils.base import default_slugify
 _TO_NOTEBOOK = re.compile(r"\]\((?:(?!https?:)([\w./-]+)\.ipynb|(?=#))(?:#([^)\s]+))?\)")
 # JupyterLab would open a Markdown file as raw text, so chapters only name the manual's pages.
 _MANUAL_PAGE = re.compile(r"(?<!\[)`(manual/[\w-]+\.md)`")
+# Nor has it any slides to open. They are no pages of Sphinx's, so their links are plain HTML.
+_DECK = re.compile(r"`(slides/[\w-]+\.html)`")
 
 
 def for_sphinx(markdown: str) -> str:
@@ -19,5 +21,6 @@ def for_sphinx(markdown: str) -> str:
     return _MANUAL_PAGE.sub(r"[](/book/\1)", _TO_NOTEBOOK.sub(to_twin, markdown))
 
 
-def rewrite_source(_app: Any, _name: str, source: list[str]) -> None:
-    source[0] = for_sphinx(source[0])
+def rewrite_source(_app: Any, name: str, source: list[str]) -> None:
+    to_root = "../" * name.count("/")
+    source[0] = _DECK.sub(rf'<a href="{to_root}\1">\1</a>', for_sphinx(source[0]))

@@ -1,0 +1,62 @@
+# The decks, which follow the plans in the teaching guide. Each section is a file in sections/.
+ninety:
+  title: Contextuality in ninety minutes
+  subtitle: What can a predictor's answers prove about its memory?
+  do: |
+    The last activity scores new nouns, which needs BERT. If the site is served, go to that slide
+    now and press "Load BERT". From a memory stick, or on a light site, its notes give a version
+    with recorded words.
+  say: |
+    You need no physics. We will prove two small theorems, break one of them with a qubit, and then
+    ask whether a language model does the same. When I ask for hands, everyone votes.
+  sections:
+    - {use: contextual-models, minutes: 25}
+    - {use: hexagon, minutes: 15}
+    - {use: inequality, minutes: 20}
+    - {use: nouns, minutes: 25}
+    - {use: ninety-ending, minutes: 5}
+
+learning:
+  title: Does a learner need contextuality?
+  subtitle: Half a day on Bowles et al.
+  do: |
+    The room should have read Primer A. If it has not, the slides recall enough of it, but be
+    ready to slow down after the break. Everyone needs paper and a neighbour.
+  say: |
+    Before the break we prove that some predictors have a ceiling. After it we build a quantum
+    circuit that is meant to pass that ceiling, race it, and ask why it won. When I ask for hands,
+    everyone votes.
+  sections:
+    - {use: contextual-models, minutes: 30}
+    - {use: hexagon, minutes: 25}
+    - {use: inequality, minutes: 35}
+    - {use: break, minutes: 15}
+    - {use: game, minutes: 23}
+    - {use: bias, minutes: 32}
+    - {use: quantum-classical, minutes: 26}
+    - {use: rematch, minutes: 29}
+    - {use: price, minutes: 10, spare: true}
+    - {use: learning-review, minutes: 25}
+
+language:
+  title: Is a language model contextual?
+  subtitle: Half a day on Lo et al.
+  do: |
+    The room should have read Primers B and C, though the slides do not lean on them. Scoring new
+    nouns, after the break, needs BERT. If the site is served, go to that slide in the break and
+    press "Load BERT". From a memory stick, or on a light site, its notes give a version with
+    recorded words.
+  say: |
+    A paper reports that BERT has a property that is famous from quantum physics. Before the break
+    we learn what that property is, and two ways to test for it. After it we run the experiment,
+    and then its controls. When I ask for hands, everyone votes.
+  sections:
+    - {use: gluing, minutes: 30}
+    - {use: fractions, minutes: 30}
+    - {use: cbd, minutes: 30}
+    - {use: break, minutes: 15}
+    - {use: nouns, minutes: 28}
+    - {use: instances, minutes: 27}
+    - {use: controls, minutes: 55}
+    - {use: language-review, minutes: 25}
+    - {use: joints, minutes: 10, spare: true}

@@ -1,0 +1,28 @@
+chapter: controls
+title: To finish
+text: What would a random number generator score?
+say: In the paper, {{The paper, with its own list of pairs, has …}} of BERT's instances are CbD-contextual. Is that a lot?
+slides:
+  - title: Replace BERT with three random numbers
+    room: In pairs
+    text: |
+      Keep the riddle. Draw each line's probability at random, from 0 to 1.
+
+      How often is the table contextual, by each test?
+    then: |
+      **CbD:** two times in three. **Sheaf:** one time in 216.
+    say: |
+      Collect a few guesses before you show the answer. For the sheaf test, each number must lie
+      between 5/12 and 7/12, which it does one time in six. A rate needs a baseline, as an accuracy does.
+    expect: '"Hardly ever." That assumes that BERT made the contradiction.'
+    minutes: 3
+
+  - title: Three things to take home
+    chapter: teaching
+    text: |
+      - Answers alone can prove that a memory holds a secret.
+      - "Contextual" describes a table of answers. It does not mean "quantum".
+      - Ask which part of a result the model made, and which part the test did.
+    say: |
+      For more, chapter 9 measures what being noncontextual costs a learner, and chapter 18 puts BERT
+      through its controls. Each chapter's exercises make good homework.
