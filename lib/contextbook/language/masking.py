@@ -5,7 +5,7 @@ the sentence never had. And a noun has one token after a space and another after
 mark. So we write the noun into the sentence, tokenise that, and mask the noun's own token.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -45,6 +45,13 @@ def mask_sentences(
     tokenizer: Any, sentences: Sequence[str], nouns: Sequence[Sequence[str]]
 ) -> list[MaskedSentence]:
     """Mask each sentence, given the two nouns that may fill it."""
+    return list(mask_lazily(tokenizer, sentences, nouns))
+
+
+def mask_lazily(
+    tokenizer: Any, sentences: Sequence[str], nouns: Sequence[Sequence[str]]
+) -> Iterator[MaskedSentence]:
+    """``mask_sentences`` for a long run, where lists of them keep the garbage collector busy."""
     words, mask = word_tokens(tokenizer), tokenizer.mask_token_id
 
     @cache  # a pair's sentences share their beginning
@@ -52,7 +59,6 @@ def mask_sentences(
         slot = _find_slot(tokenizer, beginning, first, second)
         return words.continuer(beginning.replace(MASK, first)), slot
 
-    masked = []
     for sentence, (first, second) in zip(sentences, nouns, strict=True):
         if sentence.count(MASK) != 1:
             raise _not_one_mask(sentence)
@@ -68,8 +74,7 @@ def mask_sentences(
         if ids[position : position + 1] != [candidates[0]]:
             raise _no_slot(beginning, first, second)
         ids[position] = mask
-        masked.append(MaskedSentence(ids, position, candidates))
-    return masked
+        yield MaskedSentence(ids, position, candidates)
 
 
 def _find_slot(tokenizer: Any, beginning: str, first: str, second: str) -> _Slot:

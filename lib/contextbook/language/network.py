@@ -1,6 +1,7 @@
 """Run a masked language model in batches, computing no more than the schema needs."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -72,7 +73,7 @@ class MaskedNetwork:
         return next(self.stream_gaps([sentences])) if sentences else np.empty(0)
 
     def stream_gaps(
-        self, lots: Iterable[Sequence[MaskedSentence]]
+        self, lots: Iterable[Iterable[MaskedSentence]]
     ) -> Iterator[NDArray[np.float64]]:
         """The gaps of each lot of sentences, in turn.
 
@@ -91,21 +92,23 @@ class MaskedNetwork:
         if collect:
             yield collect().astype(float)
 
-    def _batches(self, sentences: Sequence[MaskedSentence]) -> list[_Batch]:
+    def _batches(self, sentences: Iterable[MaskedSentence]) -> list[_Batch]:
         """Batches of even size. Equal lengths go together, so nothing is padded."""
-        lengths = np.array([len(sentence.ids) for sentence in sentences])
-        if lengths.max() > self._max_tokens:
+        by_length: defaultdict[int, list[int]] = defaultdict(list)
+        for row, (ids, position, candidates) in enumerate(sentences):
+            by_length[len(ids)] += (row, position, *candidates, *ids)
+        if max(by_length) > self._max_tokens:
             raise InputError(
-                f"A sentence has {lengths.max()} tokens, and the model reads at most "
+                f"A sentence has {max(by_length)} tokens, and the model reads at most "
                 f"{self._max_tokens}. Shorten the template or the modifiers."
             )
         batches = []
-        for length in np.unique(lengths):
-            alike = np.flatnonzero(lengths == length)
+        for length, numbers in sorted(by_length.items()):
+            alike = np.array(numbers, np.int64).reshape(-1, 4 + length)
             parts = min(len(alike), math.ceil(len(alike) * length / self._batch_tokens))
-            for rows in np.array_split(alike, parts):
-                columns = zip(*(sentences[row] for row in rows.tolist()), strict=True)
-                batches.append(_Batch(rows, *(np.array(column, np.int64) for column in columns)))
+            for part in np.array_split(alike, parts):
+                columns = part[:, 0], part[:, 4:], part[:, 1], part[:, 2:4]
+                batches.append(_Batch(*map(np.ascontiguousarray, columns)))
         return batches
 
     def _start(

@@ -15,7 +15,7 @@ from contextbook.language import loading, vocabulary
 from contextbook.language.causal import CausalModel
 from contextbook.language.controls import randomise
 from contextbook.language.loading import load_pretrained
-from contextbook.language.masking import MaskedSentence, mask_sentences, noun_token
+from contextbook.language.masking import MaskedSentence, mask_lazily, mask_sentences, noun_token
 from contextbook.language.network import MaskedNetwork
 from contextbook.language.pair_scoring import Questions, score_pairs
 from contextbook.language.schema import BERT, Instance, clean_words
@@ -156,10 +156,10 @@ class Scorer:
 
     def stream_gaps(self, lots: Iterable[Questions]) -> Iterator[NDArray[np.float64]]:
         """``noun_gaps`` for one lot of sentences and nouns after another, with no GPU left idle."""
-        encoded = (self._encode(*lot) for lot in lots)
         if self.causal:
-            return map(self._gaps, encoded)
-        return map(self._finite, self.network.stream_gaps(encoded))
+            return (self.noun_gaps(*lot) for lot in lots)
+        masked = (mask_lazily(self.tokenizer, *lot) for lot in lots)
+        return map(self._finite, self.network.stream_gaps(masked))
 
     def _encode(self, sentences: Sequence[str], nouns: Sequence[Sequence[str]]) -> list[Any]:
         if isinstance(self._reader, CausalModel):

@@ -31,7 +31,7 @@ class WordTokens:
         ending = self._ending(rest)
         if ending is None or not self._can_split(first):
             return self._whole_ids(text)
-        return self._start + self._first_word(first) + ending
+        return [*self._start, *self._first_word(first), *ending]
 
     def continuer(self, beginning: str) -> Callable[[str], list[int]]:
         """A function from ``rest`` to the ids of ``beginning + " " + rest``."""
@@ -42,15 +42,16 @@ class WordTokens:
             ending = self._ending(rest)
             if opening is None or ending is None:
                 return self._whole_ids(f"{beginning} {rest}")
-            return opening + ending
+            return [*opening, *ending]
 
         return continued
 
-    def _ending_ids(self, text: str) -> list[int] | None:
+    def _ending_ids(self, text: str) -> tuple[int, ...] | None:
         """The last ids of any sentence that ends in a space and this text, if they are fixed."""
         if not self._can_split(text):
             return None
-        return [*chain.from_iterable(map(self._later_word, text.split(" "))), *self._end]
+        # A tuple of numbers, unlike a list, costs the garbage collector nothing while it is cached.
+        return (*chain.from_iterable(map(self._later_word, text.split(" "))), *self._end)
 
     def _can_split(self, text: str) -> bool:
         # Every kind of white space but the plain one counts as unprintable.
