@@ -1,4 +1,4 @@
-# `make book LIGHT=1` leaves out the browser's copy of BERT.
+# `make book LIGHT=1` leaves out the browser's BERT and Python.
 # `make book CONDA=` uses venv and pip even where conda is installed.
 CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda)
 PYTHON ?= python3
@@ -9,7 +9,7 @@ SCRIPTS := book/_ext/node_modules/.ready
 export PATH := $(BIN):$(PATH)
 export CONTEXTBOOK_LIGHT := $(LIGHT)
 
-.PHONY: book page pdf quick test lint-js format read lab lint pair stills benchmark release-check cpu-torch
+.PHONY: book page slides pdf quick test lint-js format read lab lint pair stills benchmark release-check cpu-torch
 
 book: $(SCRIPTS)
 	"$(BIN)/jupyter-book" build . --all --warningiserror --keep-going --quiet
@@ -26,6 +26,9 @@ SITE := _build/html/notebooks/index.ipynb
 SOURCES := _config.yml _toc.yml $(shell find book lib -type f -not -path '*/node_modules/*' -not -path '*/__pycache__/*' -not -path '*/.*' -not -name '* *')
 $(SITE): $(SOURCES) $(SCRIPTS)
 	$(MAKE) book
+
+slides: $(SCRIPTS)
+	"$(BIN)/python" book/_ext/slides.py
 
 # A build of the site removes the PDF. Without Chromium, `make test` goes on and skips its tests.
 PDF := _build/html/contextuality-in-machine-learning.pdf

@@ -11,6 +11,8 @@ import jupytext
 from contextbook.teaching.contents import PROBLEM_SETS
 from contextbook.teaching.copies import cells_for
 
+_PLACE_TO_WRITE = '<div class="cb-written"></div>'  # written-answers.js puts a box in it
+
 
 def _is_problem_set(page: str) -> bool:
     return PurePosixPath(page).name in PROBLEM_SETS
@@ -20,6 +22,9 @@ def drop_solutions(_app: Any, page: str, source: list[str]) -> None:
     if _is_problem_set(page):
         notebook = jupytext.reads(source[0], "md:myst")
         notebook.cells = cells_for(notebook, solutions=False)
+        for cell in notebook.cells:
+            if "answer" in cell.metadata.get("tags", []):
+                cell.source, cell.metadata = _PLACE_TO_WRITE, {}
         source[0] = jupytext.writes(notebook, "md:myst")
 
 

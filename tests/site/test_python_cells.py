@@ -43,10 +43,10 @@ def python_files(server):
     return [path for path in server.served if "/_static/python/" in path]
 
 
-def downloaded(page):
+def downloaded(page, name="hexagon"):
     with page.expect_download() as download:
         press(page.locator(".cb-launch"), "Download my work")
-    assert download.value.suggested_filename == "hexagon-my-work.ipynb"
+    assert download.value.suggested_filename == f"{name}-my-work.ipynb"
     notebook = nbformat.read(download.value.path(), as_version=4)
     nbformat.validate(notebook)
     return notebook
@@ -109,6 +109,20 @@ def test_work_survives_a_reload_and_goes_into_the_notebook(visit):
     predicted, orphan = (cell.source for cell in cells if cell.cell_type == "raw")
     assert predicted == f"You predicted: {prediction.locator('label').nth(1).inner_text()}"
     assert "“Gone (1)”" in orphan and orphan.endswith("kept = 1")
+
+
+def test_a_problem_set_can_be_answered_and_handed_in_from_the_page(visit):
+    page = visit("primer-problems", **LAPTOP)
+    assert page.locator(".cb-written textarea").count() == 6
+    box, answer = page.get_by_label("Your answer to “Three nouns”"), "3/4 <b>or\n# so"
+    box.press_sequentially(answer)
+    page.reload()
+    assert box.input_value() == answer
+
+    cells = downloaded(page, "primer-problems").cells
+    (place,) = (place for place, cell in enumerate(cells) if cell.cell_type == "raw")
+    assert cells[place].source == answer and "3. Three nouns" in cells[place - 1].source
+    assert sum("answer" in cell.metadata.get("tags", []) for cell in cells) == 5
 
 
 def test_two_tabs_share_their_work(visit):

@@ -5,6 +5,7 @@ import { CodeCell } from "./code-cells.js";
 import { addDownloadUnderTitle } from "./my-notebook.js";
 import { cells } from "./page-cells.js";
 import { keepPrediction } from "./saved-predictions.js";
+import { addWrittenAnswers } from "./written-answers.js";
 
 for (const cell of cells) {
   const shown = document.getElementById(cell.id);
@@ -13,4 +14,5 @@ for (const cell of cells) {
   if (prediction) keepPrediction(cell, prediction);
   else if (!addAnswerBox(cell, shown) && cell.runs) new CodeCell(cell, shown);
 }
+addWrittenAnswers();
 addDownloadUnderTitle();

@@ -3,8 +3,14 @@
 import { button, element } from "./dom.js";
 import { cells } from "./page-cells.js";
 import { allSaved, onAnyChange } from "./saved-work.js";
+import { answerNames } from "./written-answers.js";
 
-/** @typedef {{ cell_type: string, source: string | string[] }} NotebookCell */
+/**
+ * @typedef {object} NotebookCell
+ * @property {string} cell_type
+ * @property {string | string[]} source
+ * @property {{ tags?: string[] }} metadata
+ */
 
 const LINK = /** @type {HTMLAnchorElement | null} */ (
   document.querySelector('.cb-launch a[href$=".ipynb"][download]')
@@ -25,21 +31,30 @@ const rawCell = (source, number) => ({
 /** @param {NotebookCell[]} original */
 function withWork(original) {
   const works = allSaved();
-  const unmatched = [...cells];
+  const [unmatched, unanswered] = [[...cells], [...answerNames]];
+
+  /** @param {NotebookCell} cell */
+  function nameOf(cell) {
+    if (cell.metadata.tags?.includes("answer")) return unanswered.shift() ?? "";
+    const source = [cell.source].flat().join("");
+    const at = cell.cell_type === "code" ? unmatched.findIndex((c) => c.source === source) : -1;
+    return at < 0 ? "" : unmatched.splice(at, 1)[0].name;
+  }
+
   /** @type {NotebookCell[]} */
   const merged = [];
   for (const cell of original) {
-    const source = [cell.source].flat().join("");
-    const at = cell.cell_type === "code" ? unmatched.findIndex((c) => c.source === source) : -1;
-    const name = at < 0 ? "" : unmatched.splice(at, 1)[0].name;
-    const { code, predicted } = works.get(name) ?? {};
+    const name = nameOf(cell);
+    const { code, written, predicted } = works.get(name) ?? {};
     works.delete(name);
-    merged.push({ ...cell, source: code ?? cell.source });
+    merged.push(
+      written ? rawCell(written, merged.length) : { ...cell, source: code ?? cell.source },
+    );
     if (predicted) merged.push(rawCell(`You predicted: ${predicted}`, merged.length));
   }
-  for (const [name, { code, predicted }] of works) {
+  for (const [name, { code, written, predicted }] of works) {
     const heading = `Your work on “${name}”, which has since changed in the book:`;
-    merged.push(rawCell(`${heading}\n\n${code ?? predicted}`, merged.length));
+    merged.push(rawCell(`${heading}\n\n${code ?? written ?? predicted}`, merged.length));
   }
   return merged;
 }

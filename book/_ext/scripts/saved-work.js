@@ -5,6 +5,7 @@
  * @typedef {object} Work
  * @property {string} [code] The cell's code, as it should be in a notebook.
  * @property {string} [typed] What was typed in its answer box.
+ * @property {string} [written] The answer to a problem, in words.
  * @property {string} [predicted] The option that was committed to.
  */
 
