@@ -50,6 +50,15 @@ FIGURES = [
     "MeasuredRings",
 ]
 
+ALL_IS_DRAWN = """() => [...document.querySelectorAll('.cb-chart')]
+        .every((c) => c.querySelector('svg .mark-group'))
+    && [...document.querySelectorAll('.math')].every((m) => m.querySelector('mjx-container'))"""
+LABELS_OUTSIDE_THEIR_CHART = """() => [...document.querySelectorAll('.cb-chart svg text')]
+    .filter((text) => {
+        const [inner, outer] = [text, text.closest('svg')].map((e) => e.getBoundingClientRect());
+        return inner.width && (inner.right > outer.right + 2 || inner.left < outer.left - 2);
+    }).map((text) => text.textContent)"""
+
 
 def chromium():
     names = [os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]

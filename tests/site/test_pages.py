@@ -3,26 +3,16 @@ import re
 
 import pytest
 from accessibility import serious_findings
-from browsing import ADDRESSES, LESSONS, PAGES, ROOT, SITE
+from browsing import ADDRESSES, ALL_IS_DRAWN, LABELS_OUTSIDE_THEIR_CHART, LESSONS, PAGES, ROOT, SITE
 
 OURS = (
     "[data-widget], .cb-chart, .cb-launch, .cb-check, .cb-python, .cb-still, .dataframe, "
     "article section > :is(details, p)"
 )
-LABELS_OUTSIDE_THEIR_CHART = """() => [...document.querySelectorAll('.cb-chart svg text')]
-    .filter((text) => {
-        const [inner, outer] = [text, text.closest('svg')].map((e) => e.getBoundingClientRect());
-        return inner.width && (inner.right > outer.right + 2 || inner.left < outer.left - 2);
-    }).map((text) => text.textContent)"""
 
 
 def drawn(page):
-    page.wait_for_function(
-        """() => [...document.querySelectorAll('.cb-chart')]
-                .every((c) => c.querySelector('svg .mark-group'))
-            && [...document.querySelectorAll('.math')]
-                .every((m) => m.querySelector('mjx-container'))"""
-    )
+    page.wait_for_function(ALL_IS_DRAWN)
     return page
 
 
