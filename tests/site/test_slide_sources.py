@@ -11,7 +11,8 @@ from slide_numbers import numbers_in
 
 CHAPTER = """<article><section><h1>The hexagon</h1><p><strong>Why?</strong></p>
 <p>The error is {error} at each of 3 points.</p><p>The score is 1 or the score is 2.</p>
-<div><img src="../../_images/a.svg"></div><p><em>Figure 2.1. {caption}</em></p></section></article>"""
+<div><img src="../../_images/a.svg"></div><p><em>Figure 2.1. {caption}</em></p>
+</section></article>"""
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from pytest import approx
 from slide_chapter import plain
 
+STICK = SITE.as_uri()
 LAPTOP = {"width": 1366, "height": 768}
 OLD_PROJECTOR = {"width": 1024, "height": 768}
 
@@ -32,7 +33,7 @@ def shown(page):
 def show(visit):
     """Open a deck from a memory stick, at the slide with this title."""
 
-    def open_deck(deck, title=None, base=SITE.as_uri(), viewport=LAPTOP):
+    def open_deck(deck, title=None, base=STICK, viewport=LAPTOP):
         place = f"#/{number_of(deck, title)}" if title else ""
         page = visit(f"{base}/slides/{deck}.html{place}", viewport=viewport)
         page.locator(".reveal.ready").wait_for()
@@ -139,21 +140,21 @@ def test_the_notes_follow_the_slides_and_lead_them(show):
         page.keyboard.press("s")
     notes = opened.value
     notes.locator("body.following").wait_for()
-    expect(notes.locator("article:visible h2")).to_have_text(f"{start} Shape a predictor")
+    expect(notes.locator("article.present h2")).to_have_text(f"{start} Shape a predictor")
     expect(notes.locator("#clock")).to_have_text(re.compile(r"Minute 3\d$"))
     notes.keyboard.press("ArrowRight")
-    expect(notes.locator("article:visible h2")).to_contain_text(str(start + 1))
+    expect(notes.locator("article.present h2")).to_contain_text(str(start + 1))
     assert shown(page) == start + 1
     page.reload()
     page.locator(".reveal.ready").wait_for()
     page.keyboard.press("ArrowLeft")
-    expect(notes.locator("article:visible h2")).to_contain_text("Shape a predictor")
+    expect(notes.locator("article.present h2")).to_contain_text("Shape a predictor")
 
 
 def test_slides_and_notes_have_no_serious_fault_of_accessibility(show, visit):
     for title in (None, "A very confident predictor", "Shape a predictor"):
         assert not serious_findings(show("ninety", title), PRESENT)
-    assert not serious_findings(visit(f"{SITE.as_uri()}/slides/ninety-notes.html"), "body")
+    assert not serious_findings(visit(f"{STICK}/slides/ninety-notes.html"), "body")
 
 
 def planned_minutes(heading):
