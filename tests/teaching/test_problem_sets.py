@@ -29,6 +29,7 @@ MISTAKES = {
         ("6b", "(-speed, 0, speed)", "range(speed + 1)"),
         ("7a", "zero(xi.sum(axis=1) - 1.5)", "zero(table.sum(axis=1) - 1.5)"),
         ("7a", "np.abs(errors).max() < 1e-9", "np.all(errors == 0)"),
+        ("7a", "np.abs(errors).max() < 1e-9", "np.abs(errors).max() < 1e-2"),
         ("7a", "zero(affine @ ramps - mu)", "zero(mu[:2].sum(0) - mu[2:4].sum(0))"),
     ],
     "language-problems": [
