@@ -19,6 +19,7 @@ _CITATION = r"\[(?:Bowles|Lo),[^\]]*\]"
 _POINTER = re.compile(
     rf"(?<=<p>){_CITATION}\.|\s*{_CITATION}|\s*\(see\s+Figure[^)]*\)|\\tag\{{.*?\}}"
 )
+_LAST_STOP = re.compile(r"[.,](?=(</span>)?$)")  # after a formula, it is in the formula's span
 _STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 _LONGEST_QUOTE = 40
 _PANEL = {"width": 300, "height": 200}
@@ -177,7 +178,9 @@ class Chapter:
         claims = [item.strong for item in steps.find_all("li", recursive=False)]
         if not all(claims):
             raise SlideError(f"not every step of the list with {words!r} has a claim in bold")
-        items = "".join(f'<li class="fragment">{_inner(c).rstrip(".,")}.</li>' for c in claims)
+        items = "".join(
+            f'<li class="fragment">{_LAST_STOP.sub("", _inner(c))}.</li>' for c in claims
+        )
         return Piece("list", f"<ol>{items}</ol>")
 
 

@@ -59,7 +59,7 @@ def test_one_key_goes_through_a_deck_and_every_slide_can_be_read(show, deck):
         page.keyboard.press("ArrowRight")
     assert not faults
     assert not page.locator("mjx-merror").count()
-    assert not re.search(r"\\\(|\$|\{\{|\[\[|\*\*", page.locator(".slides").inner_text())
+    assert not re.search(r"\\\(|\$|\{\{|\[\[|\*\*|[^.]\.\.\s", page.locator(".slides").inner_text())
     assert page.evaluate("[...document.images].every((image) => image.naturalWidth)")
 
 
