@@ -1,7 +1,7 @@
 // Downloads BERT and runs it, away from the page's thread.
 import * as ort from "./ort.wasm.min.js";
 
-const CACHE = "contextbook-bert-";
+const CACHE = "contextbook-bert";
 const PATIENCE = 30000; // milliseconds without a byte, after which a download counts as cut off
 let session, queue = Promise.resolve();
 
@@ -35,24 +35,42 @@ async function manifest() {
   return listed;
 }
 
+// Ask something of the kept files. They are in IndexedDB, since plain HTTP gets no Cache API.
+// A browser may refuse, or have no room, and then the answer is undefined.
+function kept(ask) {
+  return new Promise((resolve, reject) => {
+    const opening = indexedDB.open(CACHE);
+    opening.onupgradeneeded = () => opening.result.createObjectStore("files");
+    opening.onsuccess = () => resolve(opening.result);
+    opening.onerror = reject;
+  }).then((database) => new Promise((resolve, reject) => {
+    const transaction = database.transaction("files", "readwrite");
+    const request = ask(transaction.objectStore("files"));
+    transaction.oncomplete = () => resolve(request.result);
+    transaction.onabort = reject;
+    database.close();
+  })).catch(() => undefined);
+}
+
 async function load() {
   const { version, files } = await manifest();
-  // Without HTTPS, or in a private window, there may be no cache or no room in it.
-  const cache = await self.caches?.open(CACHE + version).catch(() => null);
-  for (const name of cache ? await caches.keys() : []) {
-    if (name.startsWith(CACHE) && name !== CACHE + version) await caches.delete(name);
+  const keys = await kept((store) => store.getAllKeys());
+  if (keys?.some(([keptVersion]) => keptVersion !== version)) await kept((store) => store.clear());
+  // Release 1.0 kept its copy in the Cache API.
+  for (const name of (await self.caches?.keys().catch(() => null)) ?? []) {
+    if (name.startsWith(CACHE)) await caches.delete(name);
   }
   const total = files.reduce((bytes, [, size]) => bytes + size, 0), blobs = [];
   let done = 0;
   const advance = (bytes) => postMessage({ progress: (done += bytes) / total });
   for (const [name, size] of files) {
-    let blob = await (await cache?.match(name))?.blob();
-    if (blob?.size === size) advance(size);
+    let bytes = await kept((store) => store.get([version, name]));
+    if (bytes?.byteLength === size) advance(size);
     else {
-      blob = await download(name, size, advance);
-      await cache?.put(name, new Response(blob)).catch(() => {});
+      bytes = await (await download(name, size, advance)).arrayBuffer();
+      await kept((store) => store.put(bytes, [version, name]));
     }
-    blobs.push(new Uint8Array(await blob.arrayBuffer()));
+    blobs.push(new Uint8Array(bytes));
   }
   const [runtime, ...parts] = blobs, model = new Uint8Array(total - runtime.length);
   parts.reduce((offset, part) => (model.set(part, offset), offset + part.length), 0);
@@ -62,7 +80,7 @@ async function load() {
   try {
     session = await ort.InferenceSession.create(model, { logSeverityLevel: 3 });
   } catch (error) {
-    if (/protobuf|magic/i.test(error.message)) await self.caches?.delete(CACHE + version); // damaged files
+    if (/protobuf|magic/i.test(error.message)) await kept((store) => store.clear()); // damaged files
     throw new Error(`the model could not be started, perhaps for lack of memory (${error.message})`);
   }
 }
