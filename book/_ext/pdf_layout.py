@@ -84,9 +84,12 @@ def _mark_what_stays_together(article: Tag) -> None:
             table["data-whole"] = ""
     for paragraph in article.select("p"):
         text = plain_text(paragraph)
-        is_run_in_heading = [child.name for child in paragraph.contents] == ["strong"]
-        if text.endswith(":") or is_run_in_heading:
+        # A run-in heading is bold throughout, and a problem's marks are in italics.
+        is_heading = [child.name for child in paragraph.contents] in (["strong"], ["em"])
+        if text.endswith(":") or is_heading:
             paragraph["data-leads"] = ""
+    for heading in article.select("h2[id$='--further-reading']"):
+        heading.parent["data-whole"] = ""
 
 
 def _cite_pages(article: Tag) -> None:

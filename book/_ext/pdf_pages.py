@@ -9,6 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 import yaml
 from bs4 import BeautifulSoup, SoupStrainer, Tag
+from contextbook.teaching.contents import PROBLEM_SETS
 
 _NUMBERED = re.compile(r"(?:(Primer) ([A-Z])|(\d+)|([IVX]+))\. (.*)")
 # A widget draws itself for the PDF, which is sharper than its photograph, `.cb-still`.
@@ -115,6 +116,9 @@ def _read_chapter(site: Path, page: str, pages: list[str]) -> Chapter:
     article = soup.article
     for unwanted in article.select(_SCREEN_ONLY):
         unwanted.extract()
+    if file.stem in PROBLEM_SETS:  # their hints speak only of the checks, which paper has not
+        for check in article.select(".tag_check"):
+            check.extract()
     for image in article.select("img[src]"):
         image["src"] = str((file.parent / unquote(str(image["src"]))).resolve())
     _move_ids_to_headings(article)

@@ -107,8 +107,9 @@ def articles():
     for file in FILES:
         markup = (SITE / f"{file}.html").read_text("utf-8")
         found[file] = BeautifulSoup(markup, "html.parser", parse_only=SoupStrainer("article"))
-        for unprinted in found[file].select(".headerlink, .cb-launch, .cb-python, noscript"):
-            unprinted.extract()
+        unprinted = ".headerlink, .cb-launch, .cb-python, noscript"
+        for tag in found[file].select(unprinted + ", .tag_check" * file.endswith("problems")):
+            tag.extract()
     return found
 
 
@@ -228,6 +229,7 @@ def test_no_page_ends_with_a_heading_or_begins_with_a_caption(sheets, starts):
         runs = [run for run in sheets[number].runs if run.text.strip()]
         last = runs[-1]
         assert not ("SourceSans3-Semibold" in last.font and last.size > 11), (number, last.text)
+        assert not re.search(r"\d+ minutes\. Uses [^.]*(p\. \d+[^.]*)*\.$", sheets[number].text)
         for run in runs:
             if "Semibold" in run.font and re.match(r"Figure \w+\.\d+\.", run.text.strip()):
                 assert run.y < TOP - 50, (number, run.text)
