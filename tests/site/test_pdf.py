@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from itertools import pairwise
 from urllib.parse import urlsplit
 
 import pytest
@@ -40,6 +41,21 @@ class Sheet:
     @property
     def text(self):
         return " ".join("".join(run.text for run in self.runs).split())
+
+
+class Pages:
+    """The letters of some pages, to look for a passage in."""
+
+    def __init__(self, texts):
+        self.texts, self.joined = texts, "".join(texts)
+
+    def __contains__(self, passage):
+        # A page's figures and formulas come last in it, even after a passage that runs overleaf.
+        return passage in self.joined or any(
+            overleaf.startswith(passage[cut:]) and passage[:cut] in page
+            for page, overleaf in pairwise(self.texts)
+            for cut in range(1, len(passage) - 5)
+        )
 
 
 def read_sheet(number, page):
@@ -98,7 +114,7 @@ def starts(bookmarks):
 @pytest.fixture(scope="module")
 def front_and_back(sheets, starts):
     texts = [letters(sheet.text) for sheet in sheets.values()]
-    return "".join(texts[: starts[BACK] - 1]), "".join(texts[starts[BACK] - 1 :])
+    return Pages(texts[: starts[BACK] - 1]), Pages(texts[starts[BACK] - 1 :])
 
 
 @pytest.fixture(scope="module")
@@ -173,7 +189,9 @@ def test_all_the_sites_prose_code_and_tables_are_there_as_text(articles, front_a
         for block in article.select("p, pre, td, dt"):
             if not block.find_parent("details") and not block.find("p"):
                 assert [piece for piece in wording(block) if piece not in front] == [], file
-    assert not re.search("Showthecode|Downloadthisnotebook|WithJavaScript|mathbf|tfrac", front)
+    assert not re.search(
+        "Showthecode|Downloadthisnotebook|WithJavaScript|mathbf|tfrac", front.joined
+    )
 
 
 def test_every_answer_is_at_the_back_and_only_there(articles, front_and_back):
