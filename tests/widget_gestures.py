@@ -3,8 +3,8 @@
 from pytest import approx
 from selenium.webdriver import Keys
 
-# Both browsers then draw the same "random" rounds. Firefox gives a driver's script a Math of its own,
-# so we name the page's. We also listen for the traits that change.
+# Both browsers then draw the same "random" rounds. Firefox gives a driver's script a Math of
+# its own, so we name the page's. We also listen for the traits that change.
 PREPARE = """(() => {
     let state = 1;
     window.Math.random = () => (state = (state * 48271) % 2147483647) / 2147483647;

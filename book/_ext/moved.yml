@@ -43,6 +43,7 @@ sections:
     predict: a-model-with-no-words
     rotations: exercises
     a-model-that-ignores-the-adjectives: exercises
+    control-3-change-the-model: control-4-change-the-model
   exact-test:
     predict: where-the-theorem-is-silent
     robustness-by-hand: exercises

@@ -139,17 +139,26 @@ slides:
       no link between the two things averaged. Averaging the gaps also removes the order, and avoids the trap.
     minutes: 2
 
-  - title: Find the flaw
-    exercise: Find the flaw
-    say: Let them write one sentence each, and read two out.
-    expect: '"A random one." That scores only two in three. A constant one does better.'
-    minutes: 4
+  - title: A network that knows no language
+    predict: What does the untrained network score
+    say: The null models borrowed their numbers from BERT. This control borrows nothing. It has BERT's shape, and random weights.
+    expect: '"Like guessing." But it does not guess afresh for each sentence.'
+    minutes: 2
+
+  - title: The tests reward ignoring the words
+    room: Live
+    figure: with a dot for each of a pair's 40 sentences
+    text: Three equal probabilities always pass the CbD test.
+    do: Go from the real adjectives to nonsense, and then to the untrained network.
+    say: Each row is one pair of nouns. The less a model makes of the adjectives, the narrower its rows. A spot in the green band is a pair full of finds.
+    minutes: 2
 
   - title: The rates need no grasp of the riddle
     text: |
       - The wording supplies the contradiction.
       - Random numbers with each pair's mean and spread are contextual about as often.
       - A verdict depends on the order of the nouns.
+      - An untrained network scores higher.
     then: Stronger evidence would measure every cell, and write no zeros.
     say: |
       Be fair to the paper. By its own tests it is right, and its examples reproduce exactly. Something
