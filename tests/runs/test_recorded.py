@@ -53,12 +53,19 @@ def test_a_slice_of_the_rematch_repeats(model):
 
 
 @pytest.mark.model
-@pytest.mark.parametrize("name", ["uniform", "similar", "swapped", "distilbert", "roberta"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("uniform", "similar", "swapped", "distilbert", "roberta", "no-stop-words"),
+        *(f"recipe-{run}" for run in ("uniform", "closest", "similar", "nonsense", "untrained")),
+    ],
+)
 def test_a_slice_of_each_scoring_run_repeats(tmp_path, name):
     from contextbook.runs.anaphora import run_anaphora
 
     settings = open_run(f"anaphora-{name}").settings
-    run_anaphora(tmp_path, pairs=1, **{key: settings[key] for key in ("model", "subset", "swap")})
+    choices = "model", "subset", "swap", "drop_stop_words", "ranking", "control"
+    run_anaphora(tmp_path, pairs=1, **{key: settings[key] for key in choices})
     again, recorded = load_pairs(tmp_path), load_pairs(f"anaphora-{name}")[:1]
     assert open_run(tmp_path).settings == settings and (again.words == recorded.words).all()
     for field in ("gaps", "counts", "distance", "bias_difference", "percentile"):
@@ -81,6 +88,15 @@ def test_the_recorded_scale(cli):
     assert "0.163% of the 1,228,505 pairs" in cli("report", "anaphora").out
     assert len(recorded_sets()) == 26 * 12
     assert "CC BY-SA" in read_counts().provenance["credit"]
+
+
+def test_the_runs_of_the_recipe_are_reported_together():
+    summary = report("anaphora-recipe")
+    assert {name: (part["pairs"], part["subset_pairs"]) for name, part in summary.items()} == {
+        "uniform": (2050, 910_423),
+        "closest": (1700, 9105),
+        "similar": (1050, 9105),
+    }
 
 
 @pytest.mark.parametrize("name", recorded_names())

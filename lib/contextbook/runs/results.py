@@ -17,7 +17,14 @@ from contextbook.runs.experiments import find_experiment
 from contextbook.runs.store import RECORDED, Arrays, Run, Source, is_started, open_run
 
 #: Names that stand for several recorded runs of one experiment.
-RECORDED_GROUPS = {"anaphora": ("anaphora-uniform", "anaphora-similar")}
+RECORDED_GROUPS = {
+    "anaphora": ("anaphora-uniform", "anaphora-similar"),
+    "anaphora-recipe": (
+        "anaphora-recipe-uniform",
+        "anaphora-recipe-closest",
+        "anaphora-recipe-similar",
+    ),
+}
 _OTHER_READERS = {"anaphora": "load_pairs", "joints": "load_joints"}
 
 
@@ -127,7 +134,8 @@ def report(source: Source) -> dict[str, Any]:
     ----------
     source
         A run's folder, a packed run, a recorded run's name, or a `Run`. The name
-        ``"anaphora"`` stands for the recorded uniform and similar runs together.
+        ``"anaphora"`` stands for the recorded uniform and similar runs together, and
+        ``"anaphora-recipe"`` for the uniform, closest and similar runs by the paper's recipe.
 
     Returns
     -------
