@@ -19,11 +19,13 @@ from contextbook.language.schema import (
     TRIPLES,
 )
 from contextbook.runs import load_pairs, recorded_sets
+from contextbook.runs.results import open_runs
 from contextbook.show.base import Widget, array_trait
 from contextbook.show.table_widgets import PRISM_TESTS
 from contextbook.show.traits import Float, List, constants_trait
 
 _CLOUD_BINS = 50
+_BROWSED_PAIRS = 1000  # of each of the recipe's runs, which keeps the page light
 _OFFSETS, _NOISES = (0, 8), (0.05, 5)
 _PRESETS = [
     "apple strawberry red round sweet",
@@ -129,15 +131,18 @@ def _score(words: list[str]) -> Instance:
 class InstanceBrowser(Widget):
     """A search of the recorded instances.
 
-    Each parameter is a keyword, and also a trait.
+    Each parameter is a keyword, and all but the first are also traits.
 
     Parameters
     ----------
+    recipe : bool, default False
+        Search the runs of ``"anaphora-recipe"``, and not those of ``"anaphora"``. They are
+        large, so only a search for sheaf-contextual instances goes past a run's first 1,000 pairs.
     query : str, default ""
         Whole words that an instance must all have, in any case. One that ends in ``*`` matches
         every word that begins so.
-    subset : {"uniform", "similar"}, default "uniform"
-        Which sample of noun pairs to search.
+    subset : {"uniform", "similar", "closest"}, default "uniform"
+        Which sample of noun pairs to search. Only the recipe has the last.
     verdict : {"any", "sheaf", "cbd", "neither"}, default "any"
         The test by which the instances must be contextual.
 
@@ -149,14 +154,26 @@ class InstanceBrowser(Widget):
 
     _name = "instances"
     query = t.Unicode().tag(sync=True)
-    subset = t.Enum(["uniform", "similar"], "uniform").tag(sync=True)
+    subset = t.Enum(["uniform", "similar", "closest"], "uniform").tag(sync=True)
     verdict = t.Enum(["any", "sheaf", "cbd", "neither"], "any").tag(sync=True)
     recorded = t.Dict().tag(sync=True)
     constants = constants_trait(tests=PRISM_TESTS, example="american brit*")
 
-    def __init__(self, **traits: Any) -> None:
-        subsets = {name: load_pairs(f"anaphora-{name}") for name in ("uniform", "similar")}
-        super().__init__(recorded=_packed(**subsets), **traits)
+    def __init__(self, *, recipe: bool = False, **traits: Any) -> None:
+        subsets, sizes = {}, {}
+        for run in open_runs("anaphora-recipe" if recipe else "anaphora"):
+            scored, name = load_pairs(run), run.settings["subset"]
+            sampled = min(_BROWSED_PAIRS, len(scored)) if recipe else len(scored)
+            has_find = scored.measures().sheaf_contextual.any(axis=1)
+            subsets[name] = scored[has_find | (np.arange(len(scored)) < sampled)]
+            sizes[name] = {"sampled": sampled, "scored": len(scored)}
+        super().__init__(recorded=_packed(**subsets) | {"sizes": sizes}, **traits)
+
+    @t.validate("subset")
+    def _is_recorded(self, proposal: Any) -> str:
+        if proposal["value"] not in self.recorded["subsets"]:
+            raise InputError("Only InstanceBrowser(recipe=True) has the closest pairs.")
+        return str(proposal["value"])
 
 
 class NullModel(Widget):

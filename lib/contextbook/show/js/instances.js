@@ -7,16 +7,16 @@ const fits = (word, term) => (term.endsWith("*") ? word.startsWith(term.slice(0,
 
 export function render(context) {
   const { output, set, show } = frame(context, "instances", "Search the recorded instances", ["query", "subset", "verdict"]);
-  const { triples, sentences, subsets } = context.model.get("recorded");
+  const { triples, sentences, subsets, sizes } = context.model.get("recorded");
   const { tests, example } = context.model.get("constants");
   const pairs = Object.fromEntries(Object.entries(subsets).map(([name, subset]) => [name, unpackPairs(subset).map(({ words, gaps }) => ({
     words, found: sentences.map((three) => fromGaps(three.map((s) => gaps[s]), tests)),
   }))]));
   const search = html("input", { type: "search", maxlength: 200, placeholder: example, oninput: () => set({ query: search.value }) });
-  const subsetChoice = choice("Pairs", { uniform: "Uniform", similar: "Similar" }, (subset) => set({ subset }));
+  const subsetChoice = choice("Pairs", subsets.closest ? { uniform: "Uniform", closest: "Closest", similar: "Cosine" } : { uniform: "Uniform", similar: "Similar" }, (subset) => set({ subset }));
   const verdictChoice = choice("Verdict", { any: "Any", sheaf: "Sheaf", cbd: "CbD", neither: "Neither" }, (verdict) => set({ verdict }));
   const [earlier, later, list] = [button("Previous", () => turn(-1)), button("Next", () => turn(1)), html("div")];
-  let matches = [], first = 0;
+  let matches = [], first = 0, scope = "";
 
   function turn(pages) {
     first += pages * PAGE;
@@ -24,7 +24,7 @@ export function render(context) {
     earlier.disabled = first === 0;
     later.disabled = last === matches.length;
     fill(output, matches.length ? `${first + 1} to ${last} of ${matches.length.toLocaleString("en")} instances` : "No instance of these pairs matches. Try fewer words, or end one with *.");
-    fill(list, table("In the order of scoring", ["Nouns", "Adjectives", "SF", "Δ", "Contextual by"],
+    fill(list, table(`From ${scope} pairs, in the order of scoring`, ["Nouns", "Adjectives", "SF", "Δ", "Contextual by"],
       matches.slice(first, last).map(([{ words, found }, i]) => [
         words.slice(0, 2).join(", "), triples[i].map((a) => words[2 + a]).join(", "), shownSf(found[i], tests), shownDelta(found[i], tests),
         found[i].sheaf ? html("b", { class: "cb-yes" }, "both") : found[i].cbd ? "CbD" : "neither"])));
@@ -35,7 +35,10 @@ export function render(context) {
     verdictChoice.show(verdict);
     const terms = query.toLowerCase().split(/[\s,]+/).filter(Boolean);
     const wanted = (found) => verdict === "any" || (verdict === "neither" ? !found.cbd : found[verdict]);
-    matches = pairs[subset].flatMap((pair) => {
+    // Past the sample, the page holds only the pairs that have a sheaf-contextual instance.
+    const { sampled, scored } = sizes[subset], isWhole = verdict === "sheaf" || sampled === scored;
+    scope = `${isWhole ? "all" : `the first ${sampled.toLocaleString("en")} of`} ${scored.toLocaleString("en")}`;
+    matches = (isWhole ? pairs[subset] : pairs[subset].slice(0, sampled)).flatMap((pair) => {
       const hits = terms.map((term) => pair.words.map((word) => fits(word.toLowerCase(), term)));
       if (!hits.every((hit) => hit.includes(true))) return [];
       const holds = (i) => hits.every((hit) => hit[0] || hit[1] || triples[i].some((a) => hit[2 + a]));
@@ -51,7 +54,7 @@ export function render(context) {
     content: [row(html("label", { class: "cb-field" }, note("Whole words, or beginnings such as brit*"), search), subsetChoice, verdictChoice), list, row(earlier, later, output)],
     presets: {
       "The rare ones": { query: "", subset: "uniform", verdict: "sheaf" },
-      "Rare and similar": { query: "", subset: "similar", verdict: "sheaf" },
+      "Rare and alike": { query: "", subset: subsets.closest ? "closest" : "similar", verdict: "sheaf" },
       "Nationalities": { query: "american british", subset: "uniform", verdict: "any" },
     },
   });
