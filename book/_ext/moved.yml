@@ -68,6 +68,7 @@ sections:
     from-the-hexagon-to-the-score: exercises
     drop-a-rule: exercises
   instances:
+    the-similar-sample: the-two-measures-for-similar-nouns
     predict: the-rates
     forty-sentences: exercises
     the-commonest-adjective-needs-python: exercises

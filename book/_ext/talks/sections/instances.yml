@@ -6,7 +6,7 @@ slides:
     text: A **pair** is two nouns that share at least five adjectives.
     say: |
       These count the phrases in Simple English Wikipedia, such as "wild cat". A pair keeps its five
-      commonest shared adjectives. Most pairs are far odder than this one, since nothing asks that the
+      most frequent shared adjectives, and we had to guess how the paper counts that. Most pairs are far odder than this one, since nothing asks that the
       nouns be related.
 
   - title: One pair gives 60 instances, from 40 sentences
@@ -34,8 +34,8 @@ slides:
     table: 95% interval
     then: Most instances are CbD-contextual. Hardly any are sheaf-contextual.
     say: |
-      The uniform pairs are drawn from all the pairs. The similar ones have nouns that are alike, and
-      both rates rise for them. The intervals come from resampling pairs. Read our column against the
+      The uniform pairs are drawn from all the pairs. The closest and the cosine runs have nouns that are
+      alike, by distance or by cosine, and both rates rise for them. The intervals come from resampling pairs. Read our column against the
       paper's, and say where they differ by more than the interval. The chapter weighs the reasons.
     minutes: 3
 
@@ -44,14 +44,14 @@ slides:
     text: Can you find a sheaf-contextual instance that a person might really say?
     do: Press [[The rare ones]], and read two aloud as riddles. Then search for a word that the room calls out.
     say: BERT can be undecided because both readings are good, or because both are bad. A tilt does not say which.
-    expect: Many are barely sensible. Words such as "first" and "other" go with any noun.
+    expect: Many are barely sensible. Words such as "new" and "main" go with any noun.
     minutes: 4
 
   - title: BERT is usually sure of one noun
     table: The tilts, in order
     text: Then two mismatches are nearly 0, and the twist's is nearly 2.
-    then: The verdict hangs on which tilt is in the middle.
-    say: These are the same three tilts, in three orders. Such an instance can fail only if the middle tilt is the smallest, which is one time in three.
+    then: The verdict hangs on which tilt is in sentence 2.
+    say: These are the same three tilts, in three orders. Such an instance can fail only if sentence 2's tilt is the smallest, which is one time in three.
     minutes: 2
 
   - title: That is why the rates are so far apart
