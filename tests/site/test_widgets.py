@@ -309,7 +309,7 @@ def test_the_browser_counts_what_the_library_counts(alone):
 
 
 def test_the_browser_of_the_recipe_has_every_find_and_says_what_else(visit, tmp_path):
-    root, _ = show_alone(visit, tmp_path, show.InstanceBrowser(recipe=True))
+    (root,) = show_alone(visit, tmp_path, show.InstanceBrowser(recipe=True))
     for subset in ("uniform", "closest", "similar"):
         measures = load_pairs(f"anaphora-recipe-{subset}").measures()
         scored = len(measures.cbd_contextual)
