@@ -93,9 +93,9 @@ def test_the_recorded_scale(cli):
 def test_the_runs_of_the_recipe_are_reported_together():
     summary = report("anaphora-recipe")
     assert {name: (part["pairs"], part["subset_pairs"]) for name, part in summary.items()} == {
-        "uniform": (2050, 910_423),
-        "closest": (1700, 9105),
-        "similar": (1050, 9105),
+        "uniform": (2600, 910_423),
+        "closest": (3250, 9105),
+        "similar": (2000, 9105),
     }
 
 
