@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from contextbook.language import read_counts
-from contextbook.runs import load_fits, load_pairs, open_run, recorded_sets, report
+from contextbook.runs import load_fits, load_pairs, open_run, recipe_runs, recorded_sets, report
 from contextbook.runs.rematch import RematchSettings, tune_shard
 from contextbook.runs.store import recorded_names
 from pytest import approx
@@ -96,6 +96,22 @@ def test_the_runs_of_the_recipe_are_reported_together():
         "uniform": (2600, 910_423),
         "closest": (3250, 9105),
         "similar": (2000, 9105),
+    }
+
+
+def test_both_runs_on_alike_nouns_stand_beside_the_papers_similar_pairs():
+    found = {
+        name: (
+            run.summary["settings"]["subset"],
+            run.printed_rates["cbd_rate"],
+            run.printed_statistics["distance"][0][2],
+        )
+        for name, run in recipe_runs().items()
+    }
+    assert found == {
+        "uniform": ("uniform", 0.711, 0.0809),
+        "closest": ("closest", 0.8183, 0.1963),
+        "cosine": ("similar", 0.8183, 0.1963),
     }
 
 

@@ -49,9 +49,10 @@ def _packed(**subsets: ScoredPairs) -> dict[str, Any]:
     }
 
 
-def _with_finds(scored: ScoredPairs) -> ScoredPairs:
-    """The pairs that have a sheaf-contextual instance."""
-    return scored[scored.measures().sheaf_contextual.any(axis=1)]
+def _with_finds(scored: ScoredPairs, first: int = 0) -> ScoredPairs:
+    """The pairs that have a sheaf-contextual instance, and the ``first`` pairs in any case."""
+    has_find = scored.measures().sheaf_contextual.any(axis=1)
+    return scored[has_find | (np.arange(len(scored)) < first)]
 
 
 class Nouns(Widget):
@@ -164,8 +165,7 @@ class InstanceBrowser(Widget):
         for run in open_runs("anaphora-recipe" if recipe else "anaphora"):
             scored, name = load_pairs(run), run.settings["subset"]
             sampled = min(_BROWSED_PAIRS, len(scored)) if recipe else len(scored)
-            has_find = scored.measures().sheaf_contextual.any(axis=1)
-            subsets[name] = scored[has_find | (np.arange(len(scored)) < sampled)]
+            subsets[name] = _with_finds(scored, first=sampled)
             sizes[name] = {"sampled": sampled, "scored": len(scored)}
         super().__init__(recorded=_packed(**subsets) | {"sizes": sizes}, **traits)
 
