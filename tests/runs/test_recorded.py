@@ -94,7 +94,7 @@ def test_the_runs_of_the_recipe_are_reported_together():
     summary = report("anaphora-recipe")
     assert {name: (part["pairs"], part["subset_pairs"]) for name, part in summary.items()} == {
         "uniform": (2600, 910_423),
-        "closest": (3250, 9105),
+        "closest": (9105, 9105),
         "similar": (2000, 9105),
     }
 

@@ -6,8 +6,8 @@ slides:
     text: A **pair** is two nouns that share at least five adjectives.
     say: |
       These count the phrases in Simple English Wikipedia, such as "wild cat". A pair keeps its five
-      most frequent shared adjectives, and we had to guess how the paper counts that. Most pairs are far odder than this one, since nothing asks that the
-      nouns be related.
+      most frequent shared adjectives, and we had to guess how the paper counts that. Most pairs are
+      far odder than this one, since nothing asks that the nouns be related.
 
   - title: One pair gives 60 instances, from 40 sentences
     figure: sentences of the pair
@@ -35,8 +35,9 @@ slides:
     then: Most instances are CbD-contextual. Hardly any are sheaf-contextual.
     say: |
       The uniform pairs are drawn from all the pairs. The closest and the cosine runs have nouns that are
-      alike, by distance or by cosine, and both rates rise for them. The intervals come from resampling pairs. Read our column against the
-      paper's, and say where they differ by more than the interval. The chapter weighs the reasons.
+      alike, by distance or by cosine, and both rates rise for them. The intervals come from resampling
+      pairs. Read our column against the paper's, and say where they differ by more than the interval.
+      The chapter weighs the reasons.
     minutes: 3
 
   - title: Look at what a rate counts
