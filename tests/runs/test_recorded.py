@@ -93,7 +93,7 @@ def test_the_recorded_scale(cli):
 def test_the_runs_of_the_recipe_are_reported_together():
     summary = report("anaphora-recipe")
     assert {name: (part["pairs"], part["subset_pairs"]) for name, part in summary.items()} == {
-        "uniform": (2600, 910_423),
+        "uniform": (10_000, 910_423),
         "closest": (9105, 9105),
         "similar": (2000, 9105),
     }
