@@ -107,7 +107,9 @@ def hexagon(*layers: Any) -> Any:
 
 def histogram(summary: dict[str, Any], measure: str) -> Any:
     """Figures 5 and 7 of Lo et al., from `summarise` or one subset of a report."""
-    top, threshold = (1, 1 / 6) if measure == "signalling_fraction" else (6, 2)
+    top, threshold, test = (
+        (1, 1 / 6, "sheaf") if measure == "signalling_fraction" else (6, 2, "CbD")
+    )
     counts, edges = np.array(summary["histograms"][measure]), np.linspace(0, top, 61)
     verdicts = np.where(edges[1:] < threshold + 1e-9, "contextual", "not contextual")
     frame = pd.DataFrame(
@@ -134,6 +136,7 @@ def histogram(summary: dict[str, Any], measure: str) -> Any:
             alt.Y2Datum(floor),
             alt.Color(
                 "verdict:N",
+                legend=alt.Legend(title=f"by the {test} test"),
                 scale=alt.Scale(domain=["contextual", "not contextual"], range=[ORANGE, GREY]),
             ),
         )
@@ -150,7 +153,7 @@ def plane(summary: dict[str, Any]) -> Any:
     colour = alt.Color(
         "instances:Q",
         scale=alt.Scale(type="log", scheme="viridis"),
-        legend=alt.Legend(title="instances in a bin"),
+        legend=alt.Legend(title="instances in a bin", gradientLength=280),
     )
     bins = alt.Chart(cells).mark_rect().encode(x, y, colour, x2="x2:Q", y2="y2:Q")
     lines = pd.DataFrame([(0, 2, 1, 2), (1 / 6, 0, 1 / 6, 6)], columns=["x", "y", "x2", "y2"])
