@@ -61,8 +61,8 @@ slides:
     widget: "null"
     text: Bring the null model as close as you can to both of BERT's rates.
     do: |
-      Let the room direct [[Offset's spread]] and [[Noise's spread]]. Large offsets make BERT's spike.
-      Then press [[Fitted to the paper's rates]], and [[BERT's own spreads]].
+      Let the room direct [[Offset]] and [[Noise]]. A large offset makes BERT's spike. Then press
+      [[Fitted to the paper's rates]], and [[BERT's own spreads]].
     ask: How would you make every instance CbD-contextual?
     expect: Take away the noise. A model that ignores the adjectives always passes.
     say: We fitted two rates with two settings. That shows only that such rates do not need language.

@@ -14,8 +14,8 @@ export function render(context) {
   const { output, set, show } = frame(context, "null", "A null model that knows no language", ["offset", "noise", "measure"]);
   const { tests, offsets, noises } = context.model.get("constants");
   const [bert, z] = [context.model.get("bert"), normals(4 * DRAWS)];
-  const offsetSlider = slider("Offset's spread", ...offsets, 0.01, (offset) => set({ offset }));
-  const noiseSlider = slider("Noise's spread", ...noises, 0.01, (noise) => set({ noise }));
+  const offsetSlider = slider("Offset", ...offsets, 0.01, (offset) => set({ offset }));
+  const noiseSlider = slider("Noise", ...noises, 0.01, (noise) => set({ noise }));
   const which = choice("Histogram", { sf: "SF", delta: "Δ" }, (measure) => set({ measure }));
   const canvas = picture("0 0 360 250", "Histograms of the null model and of BERT", "img");
   const percent = (share) => `${(100 * share).toFixed(share < 0.1 ? 3 : 1)}%`;
