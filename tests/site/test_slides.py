@@ -129,7 +129,8 @@ def test_a_class_scores_new_nouns_on_a_slide_over_plain_http(show, server):
     box.press_sequentially("sofa\n")  # S, O and F are all keys of the deck
     settle(widget)
     assert "in this browser" in widget.locator("output").inner_text()
-    assert page.url.endswith(f"#/{number}") and len(page.context.pages) == 1
+    expect(page).to_have_url(re.compile(rf"#/{number}$"))
+    assert len(page.context.pages) == 1
     assert not page.evaluate(UNREADABLE)
 
 
@@ -145,8 +146,11 @@ def test_the_notes_follow_the_slides_and_lead_them(show):
     notes.keyboard.press("ArrowRight")
     expect(notes.locator("article.present h2")).to_contain_text(str(start + 1))
     assert shown(page) == start + 1
+    # reveal.js rewrites the address at most once a second, and a reload goes by the address.
+    expect(page).to_have_url(re.compile(rf"#/{start + 1}\b"))
     page.reload()
     page.locator(".reveal.ready").wait_for()
+    assert shown(page) == start + 1
     page.keyboard.press("ArrowLeft")
     expect(notes.locator("article.present h2")).to_contain_text("Shape a predictor")
 
